@@ -1,0 +1,43 @@
+"""Plots, widgets and exercises. This package draws; the mathematics lives elsewhere.
+
+The widgets (`posegp.viz.widgets`) need the `course` extra, so they are imported on first use.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from posegp.viz.exercises import exercise, quiz
+from posegp.viz.output import say, show
+from posegp.viz.skeleton import draw_image, draw_skeleton, draw_skeleton_3d
+from posegp.viz.style import COLORS, PALETTE, color, figure
+
+_WIDGETS = {
+    "explore": "widgets",
+    "button": "controls",
+    "choice": "controls",
+    "clicks": "controls",
+    "on_click": "controls",
+    "player": "controls",
+    "pointer": "controls",
+    "slider": "controls",
+    "switch": "controls",
+}
+__all__ = [
+    "COLORS",
+    "PALETTE",
+    "color",
+    "draw_image",
+    "draw_skeleton",
+    "draw_skeleton_3d",
+    "exercise",
+    "figure",
+    "quiz",
+    "say",
+    "show",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _WIDGETS:
+        return getattr(import_module(f"posegp.viz.{_WIDGETS[name]}"), name)
+    raise AttributeError(f"module 'posegp.viz' has no attribute {name!r}")

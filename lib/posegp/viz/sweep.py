@@ -1,0 +1,71 @@
+"""Work every control of a widget without a browser, for the tests and the benchmarks."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from posegp.viz.widgets import Explorer
+
+_PLACES = [(0.0, 0.0), (1.0, 1.0), (0.0, 1.0), (1.0, 0.0), (0.45, 0.55)]
+
+
+def _set(explorer: Explorer, values: dict[str, Any]) -> None:
+    def move() -> None:
+        for name, value in values.items():
+            explorer.controls[name].value.value = value
+
+    explorer.update(move)
+
+
+def _moves(explorer: Explorer, name: str) -> Iterator[Callable[[], None]]:
+    control = explorer.controls[name]
+    for value in control.extremes:
+        yield partial(setattr, control.value, "value", value)
+    if control.ax is not None:
+        for place in _PLACES:
+            yield partial(explorer.point, explorer.pointers.index(control), *place)
+    elif control.value is None:
+        yield control.box.click
+
+
+def sweep(explorer: Explorer) -> dict[str, list[float]]:
+    """Take each control to its extremes, alone and then all together.
+
+    Returns:
+        The seconds that each redraw took, by control.
+
+    Raises:
+        AssertionError: if a callback raises, if a control never changes the picture, or if the
+            first settings no longer give the first picture, as when a later cell has reused the
+            name of a variable that the drawing function reads.
+    """
+    start, controls = explorer.values, explorer.controls
+    seconds: dict[str, list[float]] = {name: [] for name in controls}
+
+    def attempt(move: Callable[[], None]) -> float:
+        began = time.perf_counter()
+        move()
+        error = explorer.picture.error
+        assert not error, f"{explorer.alt!r} failed at {explorer.values}:\n{error}"
+        return time.perf_counter() - began
+
+    attempt(explorer.update)
+    assert explorer.image == explorer.first_image, (
+        f"{explorer.alt!r} no longer gives its first picture: seed it, and do not reuse its names."
+    )
+    for name, control in controls.items():
+        pictures = {explorer.picture.jpeg}
+        for move in _moves(explorer, name):
+            redraws, took = explorer.picture.redraws, attempt(move)
+            if explorer.picture.redraws > redraws:
+                seconds[name].append(took)
+            pictures.add(explorer.picture.jpeg)
+        is_action = control.value is None
+        assert is_action or len(pictures) > 1, f"{name} changes nothing in {explorer.alt!r}."
+        attempt(partial(_set, explorer, start))
+    for end in (0, -1):
+        corner = {name: c.extremes[end] for name, c in controls.items() if c.extremes}
+        attempt(partial(_set, explorer, corner))
+    attempt(partial(_set, explorer, start))
+    return seconds
