@@ -33,6 +33,7 @@ class Recording:
         credit: who made the data and on what terms. Generated data says that it is generated.
         fps: frames a second.
         info: further arrays with one row a frame, such as "mask", "signer", "action" or "camera".
+        n_invalid: how many frames the loader left out because their labels were invalid.
     """
 
     frames: np.ndarray = field(repr=False)
@@ -44,6 +45,7 @@ class Recording:
     credit: str
     fps: float = 30.0
     info: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+    n_invalid: int = 0
 
     def __len__(self) -> int:
         return len(self.frames)

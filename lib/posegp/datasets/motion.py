@@ -1,0 +1,36 @@
+"""One way in to the motion capture formats."""
+
+import os
+from pathlib import Path
+
+from posegp.datasets.acclaim import read_amc
+from posegp.datasets.bvh import read_bvh
+from posegp.datasets.c3d import read_c3d
+from posegp.datasets.containers import Motion
+
+
+def read_motion(
+    path: str | os.PathLike[str],
+    skeleton: str | os.PathLike[str] | None = None,
+    end_sites: bool = False,
+) -> Motion:
+    """Read a BVH, AMC or C3D file. Positions are (N, J, 3), in the file's own units and axes.
+
+    Args:
+        path: the file; its extension gives the format.
+        skeleton: an AMC file's ASF file, if it does not lie beside it under a matching name.
+        end_sites: add the tips of a BVH skeleton, such as the top of the head, as joints.
+    """
+    path = Path(path)
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file {path}.")
+    match path.suffix.lower():
+        case ".bvh":
+            return read_bvh(path, end_sites)
+        case ".amc":
+            return read_amc(path, None if skeleton is None else Path(skeleton))
+        case ".c3d":
+            return read_c3d(path)
+        case ".asf":
+            raise ValueError(f"{path} is only a skeleton. Give the AMC file that moves it.")
+    raise ValueError(f"{path} is not a motion file: its name must end .bvh, .amc or .c3d.")
