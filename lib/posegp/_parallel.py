@@ -17,7 +17,7 @@ def _controller() -> ThreadpoolController:
 
 
 def one_thread() -> AbstractContextManager[Any]:
-    """Hold BLAS and OpenMP to one thread. On small matrices more threads only wait for each other."""
+    """Hold BLAS and OpenMP to one thread. On small matrices, more only wait for each other."""
     return _controller().limit(limits=1)
 
 

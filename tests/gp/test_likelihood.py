@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+from scipy.stats import multivariate_normal
+from sklearn.gaussian_process.kernels import RBF, Matern
+
+from posegp.gp import Kernel, Posterior, Prior, negative_log_likelihood, sq_distances
+
+rng = np.random.default_rng(0)
+X, Y = rng.normal(size=(25, 3)), rng.normal(size=(25, 2))
+KERNELS = [
+    Kernel(length, 1.3, 0.2, 0.1, shape)
+    for length in (0.9, np.array([0.5, 1.0, 3.0]))
+    for shape in ("se", "matern")
+]
+
+
+def central_differences(function, x):
+    steps = 1e-6 * np.eye(x.size).reshape(-1, *x.shape)
+    return np.reshape([(function(x + h) - function(x - h)) / 2e-6 for h in steps], x.shape)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_kernel_and_value_match_scikit_learn_and_scipy(kernel):
+    oracle = (RBF if kernel.shape == "se" else Matern)(kernel.length_scale)
+    K = 1.3 * oracle(X) + 0.2
+    np.testing.assert_allclose(kernel(X, X), K, atol=1e-10)
+    expected = -multivariate_normal(cov=K + 0.1 * np.eye(25)).logpdf(Y.T).sum()
+    assert negative_log_likelihood(kernel, X, Y)[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("sq", [None, sq_distances(X, X)])
+def test_hyperparameter_gradient(kernel, sq):
+    expected = central_differences(
+        lambda theta: negative_log_likelihood(kernel.with_theta(theta), X, Y)[0], kernel.theta
+    )
+    np.testing.assert_allclose(negative_log_likelihood(kernel, X, Y, sq)[1], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_input_gradient(kernel):
+    expected = central_differences(lambda x: negative_log_likelihood(kernel, x, Y)[0], X)
+    np.testing.assert_allclose(negative_log_likelihood(kernel, X, Y)[2], expected, atol=1e-6)
+
+
+def test_prior_gradient():
+    theta = KERNELS[2].theta
+    expected = central_differences(lambda theta: Prior().cost(theta)[0], theta)
+    np.testing.assert_allclose(Prior().cost(theta)[1], expected, atol=1e-7)
+
+
+@given(st.integers(1, 9), st.integers(1, 9), st.integers(1, 5), st.integers(0, 99))
+def test_distances(n, m, d, seed):
+    A, B = np.split(np.random.default_rng(seed).normal(size=(n + m, d)), [n])
+    np.testing.assert_allclose(sq_distances(A, B), cdist(A, B, "sqeuclidean"), atol=1e-12)
+
+
+def test_a_singular_matrix_gets_recorded_jitter():
+    kernel, twice = Kernel(noise=0.0), np.vstack([X, X])
+    posterior = Posterior.fit(kernel, kernel(twice, twice), np.vstack([Y, Y]))
+    assert 0 < posterior.jitter < 1e-6
+    np.testing.assert_allclose(posterior.mean(kernel(X, twice)), Y, atol=1e-4)
+    assert (posterior.variance(kernel(X, twice)) > 0).all()
