@@ -1,0 +1,7 @@
+"""Local Gaussian process experts, and the ways to choose among them."""
+
+from posegp.experts.gate import SparseLogisticGate
+from posegp.experts.local import LocalGPRegressor
+from posegp.experts.neighbors import NeighborGPRegressor
+
+__all__ = ["LocalGPRegressor", "NeighborGPRegressor", "SparseLogisticGate"]

@@ -1,0 +1,136 @@
+"""Fergie and Galata's model: local GP experts, weighted by a gate (eqs. 13 to 15)."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
+
+from posegp._checks import check_choice, check_count, check_groups, check_training_data
+from posegp.experts import partition
+from posegp.experts.expert import ExpertRegressor, inverse_variance
+from posegp.experts.gate import SparseLogisticGate
+from posegp.gp.kernel import sq_distances
+from posegp.gp.scaling import working_dtype
+from posegp.gp.training import Prior
+
+MOST_GATE_ROWS = 20_000
+
+
+class LocalGPRegressor(ExpertRegressor):
+    """A mixture of GPs, each trained on one neighbourhood of poses.
+
+    Args:
+        n_experts: T. By default it follows the number of rows, from 1 up to 32.
+        expert_size: S, the rows that each expert learns from. By default an expert takes up to half
+            as many again as are nearest to it, thinned evenly to at most 1,000.
+        centers: "kmeans" or "random".
+        gate: "logistic" (eq. 10), "inverse_variance" (eq. 7's weights), or any classifier with
+            `predict_proba`. It learns from at most 20,000 rows, spread evenly.
+        top_k: ask only the k experts that the gate likes best. "inverse_variance" must still ask
+            all of them to find out.
+        ard: give each feature its own length scale; "auto" does so up to 128 features.
+        prior: on each expert's hyperparameters: "default" is `posegp.gp.Prior()`, and None is
+            the paper's plain marginal likelihood.
+        standardize: give each feature a spread of 1 first.
+        n_jobs: experts fitted at once, as in joblib.
+        random_state: seeds the centres.
+
+    Attributes:
+        experts_: a list of `Expert`. There are fewer than T if the poses have too few values.
+        centers_: (T, P) their centres, in Y's units.
+        labels_: (N,) the expert nearest to each training pose, which the gate learns to predict.
+        gate_: the fitted classifier; None with "inverse_variance".
+    """
+
+    def __init__(
+        self,
+        n_experts: int | None = None,
+        expert_size: int | None = None,
+        centers: str = "kmeans",
+        gate: Any = "logistic",
+        top_k: int | None = None,
+        ard: bool | str = "auto",
+        prior: Prior | str | None = "default",
+        standardize: bool = True,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_experts = n_experts
+        self.expert_size = expert_size
+        self.centers = centers
+        self.gate = gate
+        self.top_k = top_k
+        self.ard = ard
+        self.prior = prior
+        self.standardize = standardize
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> "LocalGPRegressor":
+        """Learn from X (N, D) and y, (N,) or (N, P). `groups` gives each row's clip."""
+        gate = self._new_gate()
+        if self.top_k is not None:
+            check_count("top_k", self.top_k, self.n_experts, "n_experts")
+        X, Y = check_training_data(self, X, y)
+        groups = check_groups(groups, len(X))
+        self._fit_experts(X, Y)
+        self.rows_ = np.unique(np.concatenate([expert.rows for expert in self.experts_]))
+        self.X_ = self.x_scaler_(X[self.rows_], working_dtype(X))
+        if gate is not None:
+            rows = (
+                partition.evenly(len(X), MOST_GATE_ROWS) if len(X) > MOST_GATE_ROWS else slice(None)
+            )
+            if len(self.experts_) == 1:
+                gate = SparseLogisticGate()  # most classifiers refuse a single class
+            clips = groups is not None and has_fit_parameter(gate, "groups")
+            gate.fit(X[rows], self.labels_[rows], **({"groups": groups[rows]} if clips else {}))
+        self.gate_ = gate
+        return self
+
+    def _new_gate(self) -> Any:
+        if not hasattr(self.gate, "predict_proba"):
+            name = "gate, unless a classifier with predict_proba,"
+            check_choice(name, self.gate, ("logistic", "inverse_variance"))
+            return SparseLogisticGate() if self.gate == "logistic" else None
+        gate = clone(self.gate)
+        unseeded = [
+            k for k, v in gate.get_params().items() if k.endswith("random_state") and v is None
+        ]
+        return gate.set_params(**dict.fromkeys(unseeded, self.random_state))
+
+    def _block_width(self) -> int:
+        return max(len(self.X_), self.centers_.size)
+
+    def _components(self, X: np.ndarray, spread: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        weights = np.ones((len(X), len(self.experts_)))
+        if self.gate_ is not None:
+            weights[:] = 0
+            weights[:, self.gate_.classes_] = self.gate_.predict_proba(X)
+            weights = self._keep_top(weights)
+
+        # Experts overlap. When most of them are asked, one product gives all their distances.
+        Z, asked = self.x_scaler_(X, self.X_.dtype), weights > 0
+        pairs = asked.sum(axis=0) @ [len(expert.rows) for expert in self.experts_]
+        share = not self.experts_[0].kernel.ard and pairs > len(X) * len(self.X_)
+        sq = sq_distances(self.X_, Z) if share else None
+
+        means, variances = np.empty((2, len(X), *self.centers_.shape))
+        for i, expert in enumerate(self.experts_):
+            means[:, i], variances[:, i] = expert.mean, expert.scale**2  # where it is not asked
+            if asked[:, i].any():
+                rows = slice(None) if asked[:, i].all() else asked[:, i]
+                own = np.searchsorted(self.rows_, expert.rows)
+                if sq is None:
+                    k = expert.kernel(self.X_[own], Z[rows]).T
+                else:
+                    k = expert.kernel(self.X_, Z, sq[own][:, rows]).T
+                means[rows, i], variances[rows, i] = expert.predict(k, spread or self.gate_ is None)
+        if self.gate_ is None:
+            weights = self._keep_top(inverse_variance(variances))
+        return self._in_units(weights, means, variances)
+
+    def _keep_top(self, weights: np.ndarray) -> np.ndarray:
+        if self.top_k is not None:
+            np.put_along_axis(weights, np.argsort(-weights, axis=1)[:, self.top_k :], 0.0, axis=1)
+        return weights / weights.sum(axis=1, keepdims=True)
