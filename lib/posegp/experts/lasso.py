@@ -42,7 +42,7 @@ def solve(Z: np.ndarray, labels: np.ndarray, alpha: float, W: np.ndarray, tol: f
     """
     W, objective = W.copy(), np.inf
     for _ in range(100):
-        used = W.any(axis=1)
+        used = np.abs(W).max(axis=1) > 0
         used[0] = True
         urge = np.where(used, 0, np.abs(loss_gradient(Z, labels, W)).max(axis=1) - alpha)
         wanted = np.flatnonzero(urge > 0)

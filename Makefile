@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+.PHONY: lab reproduce test check notebooks site bench
+
+lab: $(READY)
+	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --ip=127.0.0.1 --ServerApp.root_dir=. --allow-root
+
+reproduce: $(READY)
+	$(BIN)/posegp reproduce
+
+test: $(READY)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+
+check: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+notebooks: $(READY)
+	$(BIN)/python tools/notebooks.py
+
+site: $(READY)
+	$(BIN)/python tools/site.py
+
+bench: $(VENV)/.peers
+	$(BIN)/python -m benchmarks $(ONLY)
+
+$(READY): pyproject.toml requirements.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable ".[dev]"
+	touch $@
+
+$(VENV)/.peers: $(READY)
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable ".[peers]"
+	touch $@
