@@ -57,10 +57,10 @@ def test_a_line_and_a_dot_give_finite_moments():
 def test_bad_masks_are_named():
     masks = blobs(400).astype(float)
     masks[371] = 0
-    with pytest.raises(ValueError, match="frame 371 is an empty mask"):
+    with pytest.raises(ValueError, match="empty mask in frame 371"):
         AltMoments().transform(masks)
     masks[200, 3, 3] = np.nan
-    with pytest.raises(ValueError, match="frame 200 holds NaN"):
+    with pytest.raises(ValueError, match=r"200\] hold NaN"):
         AltMoments().transform(masks)
-    with pytest.raises(ValueError, match=r"mask\[None\]"):
+    with pytest.raises(ValueError, match=r"frame\[None\]"):
         AltMoments().transform(masks[0])

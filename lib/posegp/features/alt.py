@@ -2,10 +2,10 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from posegp.features.masks import as_masks, check_mask_shape
+from posegp.features.frames import FrameTransformer, check_frames
+from posegp.features.masks import as_masks
 
 ORDERS = ((1, 1), (0, 3), (1, 2), (2, 1), (3, 0), (0, 4), (1, 3), (2, 2), (3, 1), (4, 0))
 _BLOCK_PIXELS = 200_000  # a block this large stays in the processor's cache
@@ -30,7 +30,7 @@ def _moments(masks: np.ndarray) -> np.ndarray:
     return table[:, p, q] / table[:, :1, 0]
 
 
-class AltMoments(TransformerMixin, BaseEstimator):
+class AltMoments(FrameTransformer):
     """Masks (N, H, W[, 3]), saved as bool, 0/1 or 0/255, to their Alt moments (N, 10).
 
     Moment pq is the mean over the foreground pixels of ((u - mean u) / std u)^p times
@@ -44,7 +44,7 @@ class AltMoments(TransformerMixin, BaseEstimator):
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The moments (N, 10). An empty mask is an error that names its frame."""
-        masks = check_mask_shape(X)
+        masks = check_frames(X)
         step = max(1, _BLOCK_PIXELS // masks[0].size)
         starts = range(0, len(masks), step)
         return np.concatenate([_moments(as_masks(masks[i : i + step], i)) for i in starts])
@@ -56,5 +56,4 @@ class AltMoments(TransformerMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
-        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
         return tags

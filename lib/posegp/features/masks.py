@@ -4,19 +4,11 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from posegp._checks import check_choice
+from posegp.features.frames import check_frames
+
 DAMAGE_KINDS = ("holes", "noise", "missing")
 HIP_HEIGHT = 0.53  # an adult's hip joints, as a share of stature
-
-
-def check_mask_shape(masks: ArrayLike) -> np.ndarray:
-    """The masks as an array (N, H, W[, 3]), not copied."""
-    masks = np.asarray(masks)
-    if masks.ndim not in (3, 4) or 0 in masks.shape or masks.shape[3:] not in ((), (1,), (3,)):
-        raise ValueError(
-            f"masks must have shape (N, H, W) or (N, H, W, 3), got {masks.shape}; "
-            "pass a single mask as mask[None]"
-        )
-    return masks
 
 
 def as_masks(masks: ArrayLike, first_frame: int = 0, allow_empty: bool = False) -> np.ndarray:
@@ -25,16 +17,13 @@ def as_masks(masks: ArrayLike, first_frame: int = 0, allow_empty: bool = False) 
     Foreground is whatever is brighter than half of the frame's brightest pixel, so soft edges and
     compression noise do no harm. `first_frame` is the number that errors give to the first mask.
     """
-    masks = check_mask_shape(masks)
+    masks = check_frames(masks)
     if masks.ndim == 4:
-        masks = np.maximum.reduce([masks[..., channel] for channel in range(masks.shape[3])])
+        masks = np.maximum.reduce([masks[..., channel] for channel in range(masks.shape[3])[:3]])
     peaks = masks.max(axis=(1, 2))
-    if not np.isfinite(peaks).all():
-        frame = first_frame + np.argmin(np.isfinite(peaks))
-        raise ValueError(f"frame {frame} holds NaN or infinity; save masks as bool, 0/1 or 0/255")
     if not allow_empty and (peaks <= 0).any():
         frame = first_frame + np.argmax(peaks <= 0)
-        raise ValueError(f"frame {frame} is an empty mask; leave out frames that show nobody")
+        raise ValueError(f"Found an empty mask in frame {frame}. Drop frames that show nobody.")
     if masks.dtype == bool:
         return masks
     return masks > (peaks / 2).astype(masks.dtype)[:, None, None]
@@ -87,7 +76,7 @@ def crop_upper_body(masks: ArrayLike) -> np.ndarray:
     """
     masks = as_masks(masks)
     height, width = masks.shape[1:]
-    feet = height - 1 - masks.any(axis=2)[:, ::-1].argmax(axis=1)
+    feet = height - 1 - masks[:, ::-1].any(axis=2).argmax(axis=1)
     columns = masks.sum(axis=1).cumsum(axis=1)
     middle = (columns >= columns[:, -1:] / 2).argmax(axis=1)
     strip = np.abs(np.arange(width) - middle[:, None]) <= 1
@@ -104,8 +93,7 @@ def damage_masks(
     small discs out of it, "noise" flips single pixels in and around it, and "missing" removes one
     connected part, beginning at a random pixel.
     """
-    if kind not in DAMAGE_KINDS:
-        raise ValueError(f"kind must be one of {DAMAGE_KINDS}, got {kind!r}")
+    check_choice("kind", kind, DAMAGE_KINDS)
     if not 0 <= level < 1:
         raise ValueError(f"level must be at least 0 and below 1, got {level}")
     rng = np.random.default_rng(random_state)
