@@ -69,7 +69,7 @@ class ExpertRegressor(MixtureRegressor):
     centers: str
     ard: bool | str
     prior: Prior | str | None
-    standardize: bool
+    standardize: bool | str
     n_jobs: int | None
     random_state: Any
 

@@ -35,6 +35,7 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
         alpha: the penalty, or "cv" to choose it by log loss on folds that keep neighbouring
             frames together.
         standardize: penalise the weights of standardised features, so that units do not matter.
+            "auto" is as in `Scaler`.
         random_state: unused, since the fit is deterministic.
 
     Attributes:
@@ -43,7 +44,7 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, alpha: float | str = "cv", standardize: bool = True, random_state: Any = None
+        self, alpha: float | str = "cv", standardize: bool | str = True, random_state: Any = None
     ) -> None:
         self.alpha = alpha
         self.standardize = standardize

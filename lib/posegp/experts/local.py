@@ -32,7 +32,8 @@ class LocalGPRegressor(ExpertRegressor):
         ard: give each feature its own length scale; "auto" does so up to 128 features.
         prior: on each expert's hyperparameters: "default" is `posegp.gp.Prior()`, and None is
             the paper's plain marginal likelihood.
-        standardize: give each feature a spread of 1 first.
+        standardize: give each feature a spread of 1 first. "auto" keeps the columns of an image
+            descriptor in proportion, as `Scaler` explains.
         n_jobs: experts fitted at once, as in joblib.
         random_state: seeds the centres.
 
@@ -52,7 +53,7 @@ class LocalGPRegressor(ExpertRegressor):
         top_k: int | None = None,
         ard: bool | str = "auto",
         prior: Prior | str | None = "default",
-        standardize: bool = True,
+        standardize: bool | str = "auto",
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -92,7 +93,7 @@ class LocalGPRegressor(ExpertRegressor):
         if not hasattr(self.gate, "predict_proba"):
             name = "gate, unless a classifier with predict_proba,"
             check_choice(name, self.gate, ("logistic", "inverse_variance"))
-            return SparseLogisticGate() if self.gate == "logistic" else None
+            return SparseLogisticGate("cv", self.standardize) if self.gate == "logistic" else None
         gate = clone(self.gate)
         unseeded = [
             k for k, v in gate.get_params().items() if k.endswith("random_state") and v is None

@@ -34,7 +34,7 @@ class NeighborGPRegressor(ExpertRegressor):
         ard: bool | str = "auto",
         centers: str = "kmeans",
         prior: Prior | str | None = "default",
-        standardize: bool = True,
+        standardize: bool | str = "auto",
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:

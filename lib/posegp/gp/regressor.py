@@ -21,7 +21,8 @@ class GPRegressor(MixtureRegressor):
         ard: give each feature its own length scale.
         optimizer: "lbfgs" or "scg" maximises the marginal likelihood; None keeps `kernel` as it is.
         kernel: a `Kernel` to start from, in standardised units. By default the data suggests one.
-        standardize: give each column of X and Y mean 0 and spread 1 first. With False, the
+        standardize: give each column of X and Y mean 0 and spread 1 first. "auto" keeps the
+            columns of an image descriptor in proportion, as `Scaler` explains. With False, the
             paper's equations apply to the data exactly as given.
         random_state: unused, since the fit is deterministic.
 
@@ -35,7 +36,7 @@ class GPRegressor(MixtureRegressor):
         ard: bool = False,
         optimizer: str | None = "lbfgs",
         kernel: Kernel | None = None,
-        standardize: bool = True,
+        standardize: bool | str = "auto",
         random_state: Any = None,
     ) -> None:
         self.ard = ard

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from posegp._checks import check_choice
+
 BLOCK_VALUES = 2**23  # numbers in one block's largest array: 64 MiB in float64
 WIDE = 256  # from this many features on, float32 input is multiplied in float32
 
@@ -24,11 +26,17 @@ class Scaler:
     varies: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray, standardize: bool = True) -> "Scaler":
-        """Learn from (N, D) values without copying them. `standardize=False` only centres.
+    def fit(cls, values: np.ndarray, standardize: bool | str = True) -> "Scaler":
+        """Learn from (N, D) values without copying them.
+
+        `standardize=False` only centres. "auto" standardises, except that an image descriptor gets
+        one scale for all columns: a corner that happened to be still in training would otherwise
+        be magnified enormously. We take a table for a descriptor when it has 64 or more columns,
+        no negative value, and a quarter of its columns reach a tenth of its largest value.
 
         A constant column gets a tiny scale: as an output, it is predicted with a tiny spread.
         """
+        check_choice("standardize", standardize, ("auto", True, False))
         low, high = values.min(axis=0).astype(float), values.max(axis=0).astype(float)
         size = np.maximum(np.abs(low), np.abs(high))
         varies = high - low > 4 * np.finfo(values.dtype).eps * size
@@ -41,6 +49,13 @@ class Scaler:
                 squares += np.einsum("ij,ij->j", part, part)
             tiny = 1e-7 * np.where(size > 0, size, 1.0)
             scale = np.where(varies, span * np.sqrt(squares / len(values)), tiny)
+        descriptor = varies.sum() >= 64 and low.min() >= 0
+        if (
+            standardize == "auto"
+            and descriptor
+            and np.quantile(high[varies], 0.75) > high.max() / 10
+        ):
+            scale[:] = np.sqrt(np.mean(scale[varies] ** 2))
         return cls(mean, scale, varies)
 
     @classmethod
