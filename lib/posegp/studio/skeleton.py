@@ -97,6 +97,8 @@ def pose(angles: Mapping[str, ArrayLike] | None = None, fps: float = 30.0) -> Mo
     if unknown := sorted(set(angles) - set(LIMITS)):
         raise ValueError(f"Unknown joint angles {unknown}. Choose from {list(LIMITS)}.")
     values = [np.clip(np.atleast_1d(angles.get(name, 0.0)), *LIMITS[name]) for name in LIMITS]
+    if not all(np.isfinite(value).all() for value in values):
+        raise ValueError("Joint angles must be finite numbers of degrees.")
     a = dict(zip(LIMITS, np.broadcast_arrays(*values), strict=True))
 
     half = rotation(0, a["bend"] / 2) @ rotation(2, a["lean"] / 2) @ rotation(1, a["twist"] / 2)

@@ -1,0 +1,1 @@
+"""The papers' experiments. Each module's `run` returns a `Report`, and draws nothing."""

@@ -1,0 +1,184 @@
+"""The simple models that every experiment's methods must beat, each tuned on held-out clips.
+
+Each takes training features X (N, D), targets Y, each row's clip (or None) and new features, and
+returns predictions shaped like Y. Y is (N, J, 2 or 3) for joints, or (N,) or (N, P) for a table.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from sklearn.ensemble import ExtraTreesRegressor
+from tqdm import tqdm
+
+from posegp._folds import make_folds
+from posegp._parallel import parallel_map
+from posegp.experts.partition import evenly
+from posegp.gp import GPRegressor
+from posegp.gp.kernel import sq_distances
+from posegp.gp.scaling import Scaler, working_dtype
+
+PENALTIES = (1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 100)  # ridge's, in squared row lengths
+
+#: Given X, flat Y, new X and some settings, yields one prediction for each setting.
+Family = Callable[[np.ndarray, np.ndarray, np.ndarray, Sequence[Any]], Iterator[np.ndarray]]
+
+
+def error(predicted: np.ndarray, truth: np.ndarray) -> float:
+    """Mean distance between (N, J, d) joints; for a plain table, root mean squared error."""
+    offsets = np.reshape(predicted, truth.shape) - truth
+    if truth.ndim == 3:
+        return float(np.linalg.norm(offsets, axis=2).mean())
+    return float(np.sqrt(np.mean(offsets**2)))
+
+
+def cover(lower: np.ndarray, upper: np.ndarray, truth: np.ndarray) -> float:
+    """The percentage of true values that lie within their bounds."""
+    return 100 * float(np.mean((lower.ravel() <= truth.ravel()) & (truth.ravel() <= upper.ravel())))
+
+
+def run_tasks(
+    tasks: Iterable[tuple[str, Callable[[], Any]]], total: int, n_jobs: int | None, progress: bool
+) -> list[Any]:
+    """Call each (label, function) through `parallel_map`, naming it on a bar as it is sent off."""
+
+    def labelled() -> Iterator[tuple[Callable[[], Any]]]:
+        for label, task in tasks:
+            bar.set_description(label)
+            yield (task,)
+            bar.update()
+
+    with tqdm(total=total, disable=not progress, leave=False, unit="task") as bar:
+        return parallel_map(_call, labelled(), n_jobs)
+
+
+def _call(task: Callable[[], Any]) -> Any:
+    return task()
+
+
+def _tuned(
+    family: Family,
+    settings: Sequence[Any],
+    data: tuple[np.ndarray, np.ndarray, Any, np.ndarray],
+    most_rows: int = 3000,
+    final: Family | None = None,
+) -> np.ndarray:
+    """Choose the setting with the least error on inner folds, then predict with all the rows."""
+    X, Y, groups, X_new = data
+    flat, errors = Y.reshape(len(Y), -1), np.zeros(len(settings))
+    for train, test in make_folds(len(X), groups):
+        train = train[evenly(len(train), most_rows)]
+        predictions = family(X[train], flat[train], X[test], settings)
+        errors += [len(test) * error(predicted, Y[test]) for predicted in predictions]
+    best = [settings[int(errors.argmin())]]
+    return next((final or family)(X, flat, X_new, best)).reshape(len(X_new), *Y.shape[1:])
+
+
+def _scalings(
+    X: np.ndarray, X_new: np.ndarray, settings: Sequence[tuple[bool, Any]]
+) -> Iterator[tuple[np.ndarray, np.ndarray, list[Any]]]:
+    """For (standardise, value) settings: the centred features each way, and that way's values."""
+    for standardize in dict.fromkeys(way for way, _ in settings):
+        scaler, values = Scaler.fit(X, standardize), [v for w, v in settings if w == standardize]
+        yield scaler(X, working_dtype(X)), scaler(X_new, working_dtype(X)), values
+
+
+def nearest_rows(X: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
+    """(M, k) the rows of X nearest to each new row, nearest first."""
+    return np.argsort(sq_distances(X_new, X), axis=1)[:, :k]
+
+
+def mean_pose(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
+    """Ignore the features."""
+    return np.repeat(Y.mean(axis=0)[None], len(X_new), axis=0)
+
+
+def one_neighbour(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
+    """Copy the nearest training row, by plain Euclidean distance."""
+    return Y[nearest_rows(X, X_new, 1)[:, 0]]
+
+
+def k_neighbours(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
+    """Average the k nearest rows. Tunes k, and whether to standardise the features."""
+
+    def family(X: np.ndarray, Y: np.ndarray, new: np.ndarray, settings: Any) -> Iterator[Any]:
+        for Z, Z_new, ks in _scalings(X, new, settings):
+            nearest = nearest_rows(Z, Z_new, max(ks))
+            yield from (Y[nearest[:, :k]].mean(axis=1) for k in ks)
+
+    settings = list(product((True, False), (1, 2, 3, 5, 8, 12, 20, 35, 60)))
+    return _tuned(family, settings, (X, Y, groups, X_new))
+
+
+def _solve(gram: np.ndarray, ridge: float, targets: np.ndarray) -> np.ndarray:
+    shifted = gram.astype(float)
+    shifted.flat[:: len(gram) + 1] += ridge
+    return cho_solve(cho_factor(shifted.T, overwrite_a=True, check_finite=False), targets)
+
+
+def ridge(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
+    """Linear regression. Tunes the penalty, and whether to standardise the features."""
+
+    def family(X: np.ndarray, Y: np.ndarray, new: np.ndarray, settings: Any) -> Iterator[Any]:
+        mean, wide = Y.mean(axis=0), X.shape[1] > len(X)
+        for Z, Z_new, penalties in _scalings(X, new, settings):
+            # Work with whichever Gram matrix is the smaller.
+            gram, left = (Z @ Z.T, Z_new @ Z.T) if wide else (Z.T @ Z, Z_new)
+            right = Y - mean if wide else Z.T @ (Y - mean)
+            size = max(np.trace(gram) / len(Z), 1e-300)  # a row's mean squared length
+            yield from (mean + left @ _solve(gram, size * p, right) for p in penalties)
+
+    settings = list(product((True, False), PENALTIES))
+    return _tuned(family, settings, (X, Y, groups, X_new), most_rows=1500)
+
+
+def extra_trees(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
+    """100 randomised trees. Tunes the leaf size, and the features tried at a split (up to 128)."""
+
+    def forest(trees: int, X: Any, Y: Any, new: np.ndarray, settings: Any) -> Iterator[Any]:
+        for features, leaf in settings:
+            model = ExtraTreesRegressor(
+                trees, max_features=features, min_samples_leaf=leaf, random_state=0
+            )
+            yield model.fit(X, Y[:, 0] if Y.shape[1] == 1 else Y).predict(new)
+
+    most = min(X.shape[1], 128)
+    settings = list(product((max(most // 3, 1), most), (1, 5)))
+    trial, final = partial(forest, 50 if X.size < 50_000 else 12), partial(forest, 100)
+    return _tuned(trial, settings, (X, Y, groups, X_new), 1000, final)
+
+
+def one_gp(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
+    """An exact GP, with a length scale for each feature if there are 32 or fewer.
+
+    Near-copies among video frames make the marginal likelihood favour short length scales and
+    little noise, so larger multiples of both are tried on the folds as well.
+    """
+    rows = evenly(len(X), 1000)
+    start = GPRegressor(ard=X.shape[1] <= 32).fit(X[rows], Y[rows].reshape(len(rows), -1))
+    kernel, scaler = start.kernel_, Scaler.fit(X)
+
+    def family(Z: np.ndarray, Y: np.ndarray, new: np.ndarray, settings: Any) -> Iterator[Any]:
+        mean, both = Y.mean(axis=0), np.vstack([Z, new])
+        sq = None if kernel.ard else sq_distances(both, Z)
+        for stretch in dict.fromkeys(stretch for stretch, _ in settings):
+            K = replace(kernel, length_scale=stretch * kernel.length_scale)(both, Z, sq)
+            for noise in (max(kernel.noise, 1e-5) * n for s, n in settings if s == stretch):
+                yield mean + K[len(Z) :] @ _solve(K[: len(Z)], noise, Y - mean)
+
+    settings = list(product((1, 2, 4), (0.25, 1, 4, 16)))
+    return _tuned(family, settings, (scaler(X), Y, groups, scaler(X_new)), most_rows=1500)
+
+
+BASELINES = {
+    "mean pose": mean_pose,
+    "1-NN": one_neighbour,
+    "k-NN": k_neighbours,
+    "ridge": ridge,
+    "extra trees": extra_trees,
+    "one GP": one_gp,
+}

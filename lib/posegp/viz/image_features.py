@@ -1,0 +1,68 @@
+"""What SIFT and HMAX see, and where on the image a model looks."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Rectangle
+
+from posegp.features import HMAX, SiftGrid
+from posegp.features.hmax import POOL_SIZES, HMAXLayers
+from posegp.viz.skeleton import draw_image
+from posegp.viz.style import BLUE, INK, YELLOW
+
+
+def draw_descriptor(ax: Axes, descriptor: np.ndarray) -> None:
+    """128 SIFT numbers as 4 x 4 stars: a ray for each direction, as long as its count."""
+    angles = np.radians(45 * np.arange(8))
+    rays = descriptor.reshape(16, 8, 1) * np.stack([np.cos(angles), -np.sin(angles)], axis=1)
+    middles = np.broadcast_to(np.argwhere(np.ones((4, 4)))[:, None, ::-1] + 0.5, rays.shape)
+    segments = np.stack([middles, middles + 1.7 * rays], axis=2).reshape(-1, 2, 2)
+    ax.add_collection(LineCollection(list(segments), colors=BLUE, linewidths=1.6))
+    ax.hlines(range(5), 0, 4, INK, linewidth=0.5)
+    ax.vlines(range(5), 0, 4, INK, linewidth=0.5)
+    ax.set(xlim=(-0.05, 4.05), ylim=(4.05, -0.05), aspect="equal")
+    ax.set_axis_off()
+
+
+def _outline(ax: Axes, left: float, top: float, side: float) -> None:
+    ax.add_artist(Rectangle((left, top), side, side, fill=False, color=YELLOW, linewidth=2))
+
+
+def draw_grid(axes: np.ndarray, sift: SiftGrid, frame: np.ndarray, chosen: int) -> None:
+    """Three panels: the grid on the frame, one descriptor's window, and that descriptor."""
+    side = 4 * sift.cell * frame.shape[0] / sift.shape_[0]
+    left, top = sift.centres_[chosen] - side / 2
+    draw_image(axes[0], frame, f"{len(sift.centres_)} descriptors")
+    axes[0].plot(*sift.centres_.T, "o", color="white", markeredgecolor=INK)
+    _outline(axes[0], left, top, side)
+    draw_image(axes[1], frame, "one window")
+    axes[1].set(xlim=(left, left + side), ylim=(top + side, top))
+    draw_descriptor(axes[2], sift.transform(frame[None]).reshape(-1, 128)[chosen])
+    axes[2].set_title("its 128 numbers")
+
+
+def draw_map(ax: Axes, values: np.ndarray, title: str, top: float | None = None) -> None:
+    """A map of responses, from dark at zero to bright at `top`."""
+    ax.imshow(values, vmin=0, vmax=top, interpolation="nearest")
+    ax.set_title(title)
+    ax.set_axis_off()
+
+
+def draw_match(axes: np.ndarray, hmax: HMAX, layers: HMAXLayers, patch: int) -> None:
+    """Three panels: one stored patch, its S2 map in the band where it fits best, and that place."""
+    stored = [each for same_side in hmax.patches_ for each in same_side][patch]
+    band = int(np.argmax([matches.max() for matches in layers.s2[patch]]))
+    matches, step = layers.s2[patch][band], POOL_SIZES[band] // 2
+    top, left = np.unravel_index(matches.argmax(), matches.shape)
+    draw_map(axes[0], stored.max(axis=2), f"patch of {len(stored)} x {len(stored)} C1 cells")
+    draw_map(axes[1], matches, f"S2: its match at each place, band {band + 1}", 1)
+    draw_image(axes[2], layers.image, f"C2: the best match, {layers.c2[patch]:.2f}")
+    _outline(axes[2], float(left * step - 0.5), float(top * step - 0.5), (len(stored) + 1) * step)
+
+
+def draw_weights(ax: Axes, sift: SiftGrid, frame: np.ndarray, weights: np.ndarray) -> None:
+    """One weight for each descriptor, as the area of a disc on the dimmed frame."""
+    draw_image(ax, frame // 2)
+    largest = (0.8 * 72 * ax.bbox.width / ax.figure.dpi / sift.grid_shape_[1]) ** 2
+    areas = largest * weights / max(weights.max(), 1e-12)
+    ax.scatter(sift.centres_[:, 0], sift.centres_[:, 1], areas, color=YELLOW, linewidths=0)

@@ -1,0 +1,77 @@
+"""Pictures for the sign-language experiment: Fergie and Galata's Figs. 1 and 4."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from posegp.datasets import Recording
+from posegp.experiments.comparison import GATE, TRACKER
+from posegp.experiments.methods import error
+from posegp.experiments.report import Report
+from posegp.viz.scores import error_bars
+from posegp.viz.skeleton import draw_image, draw_skeleton
+from posegp.viz.style import color, figure
+
+
+def draw_frame(ax: Axes, video: Recording, row: int, title: str | None = None) -> None:
+    """One frame with its true joints."""
+    draw_image(ax, video.frames[row], title)
+    height, width = video.frames.shape[1:3]
+    ax.set(xlim=(-0.5, width - 0.5), ylim=(height - 0.5, -0.5))
+    draw_skeleton(
+        ax, video.joints[row], video.parents, color("truth"), linewidth=1.2, label="truth"
+    )
+
+
+def draw_prediction(
+    ax: Axes, video: Recording, row: int, method: str, joints: np.ndarray, std: np.ndarray | None
+) -> None:
+    """One frame with its true joints, and row `row` of a method's joints and their spreads."""
+    draw_frame(ax, video, row, f"error {error(joints[[row]], video.joints[[row]]):.1f} px")
+    spread = None if std is None else std[row]
+    draw_skeleton(
+        ax, joints[row], video.parents, color(method), std=spread, linewidth=1.5, label=method
+    )
+
+
+def draw_neighbours(
+    axes: np.ndarray, test: Recording, row: int, train: Recording, nearest: Sequence[int]
+) -> None:
+    """Fig. 1: a test frame, then training frames, each with how far its pose is from the first."""
+    draw_frame(axes.flat[0], test, row, "test frame")
+    for rank, (ax, other) in enumerate(zip(axes.flat[1:], nearest, strict=False), 1):
+        gap = error(train.joints[[other]], test.joints[[row]])
+        draw_frame(ax, train, other, f"neighbour {rank}: {gap:.1f} px away")
+
+
+def panels(video: Recording, rows: int, columns: int, alt: str = "") -> tuple[Figure, np.ndarray]:
+    """A page-wide grid of titled panels, each of the frames' shape."""
+    height, width = video.frames.shape[1:3]
+    return figure(rows, columns, height=rows * (8 / columns * height / width + 0.3), alt=alt)
+
+
+def figures(report: Report) -> dict[str, Figure]:
+    """Fig. 1, Fig. 4 and Table 2 as bars, by file name."""
+    train, test, nearest = (report.arrays[name] for name in ("train", "test", "neighbours"))
+    gaps = np.linalg.norm(train.joints[nearest] - test.joints[:, None], axis=3).mean(axis=(1, 2))
+    row = int(np.argsort(gaps)[int(0.95 * len(gaps))])
+    alt = "A test frame and its five nearest training frames by SIFT, whose poses differ from it."
+    neighbours, axes = panels(test, 2, 3, alt)
+    draw_neighbours(axes, test, row, train, nearest[row])
+    neighbours.suptitle(
+        "Nearest frames by SIFT. One test frame in twenty fares this badly or worse."
+    )
+
+    alt = "Evenly spaced test frames with true joints, the logistic gate's and PoseTracker's."
+    strip, axes = panels(test, 2, 4, alt)
+    rows = np.linspace(0, len(test) - 1, 6).astype(int)[1:-1]
+    for line, method in zip(axes, (GATE, TRACKER), strict=True):
+        for ax, at in zip(line, rows, strict=True):
+            draw_prediction(ax, test, at, method, report.arrays["outcomes"][method].joints, None)
+    handles = [*axes[0, 0].lines, axes[1, 0].lines[1]]
+    strip.legend(handles=handles, loc="outside lower center", ncols=3)
+    strip.set_figheight(strip.get_figheight() + 0.3)
+    bars = error_bars(report.table("Table 2"), "px")
+    return {"fig1_neighbours": neighbours, "fig4_tracking": strip, "table2_errors": bars}
