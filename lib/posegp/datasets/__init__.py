@@ -6,6 +6,7 @@ from posegp.datasets.cmu import cmu_trials, load_cmu
 from posegp.datasets.containers import Motion, Recording
 from posegp.datasets.downloads import data_folder, download
 from posegp.datasets.humaneva import load_humaneva
+from posegp.datasets.joints import read_joints, write_joints
 from posegp.datasets.motion import read_motion
 from posegp.datasets.splits import split_by_chunk, split_by_clip
 from posegp.datasets.tables import load_motorcycle, load_oil_flow
@@ -25,10 +26,12 @@ __all__ = [
     "load_motorcycle",
     "load_oil_flow",
     "load_weizmann",
+    "read_joints",
     "read_motion",
     "read_video",
     "split_by_chunk",
     "split_by_clip",
     "video_info",
     "weizmann_video",
+    "write_joints",
 ]

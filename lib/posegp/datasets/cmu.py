@@ -11,6 +11,7 @@ from posegp.datasets.motion import read_motion
 
 FPS = 120.0
 _METRES = 0.0254 / 0.45  # in CMU's unit of length
+_FIRST_ROW = {"16_15.bvh": 3, "daz/14_12.bvh": 8}  # limbs jump in the rows before these
 
 # Each joint's name, its parent, and what it is called in the BVH, the AMC and the Daz files.
 _TRUNK = [
@@ -81,10 +82,10 @@ def _load(file: str, fps: float) -> Motion:
         sources, first = _AMC, 0
     else:
         motion = read_motion(locate("cmu", file), end_sites=True)
-        sources, first = _DAZ if is_daz else _BVH, 1
+        sources, first = _DAZ if is_daz else _BVH, _FIRST_ROW.get(file, 1)
     rows = np.arange(first, len(motion.positions), FPS / fps).astype(int)
     columns = [motion.names.index(name) for name in sources]
-    positions = motion.positions[np.ix_(rows, columns)] * (0.01 if is_daz else _METRES)
+    positions = motion.positions[rows][:, columns] * (0.01 if is_daz else _METRES)
     if is_daz:  # this skeleton has no crown, so its neck is continued
         neck, head, top = (NAMES.index(name) for name in ("Neck1", "Head", "HeadTop"))
         positions[:, top] += 2 * (positions[:, head] - positions[:, neck])

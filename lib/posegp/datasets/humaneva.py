@@ -139,7 +139,7 @@ def _numbers(path: Path, count: int) -> np.ndarray:
 def _required(path: Path) -> Path:
     if not path.is_file():
         raise FileNotFoundError(
-            f"{path} is missing. Expected a HumanEva-I folder that holds S1/Image_Data, Mocap_Data, "
+            f"{path} is missing. Expected a HumanEva-I folder with S1/Image_Data, Mocap_Data, "
             "Sync_Data and Calibration_Data."
         )
     return path

@@ -24,14 +24,18 @@ def natural_key(name: str) -> tuple[list[str | int], str]:
     return [int(piece) if i % 2 else piece for i, piece in enumerate(pieces)], name
 
 
-def list_images(folder: Path) -> list[Path]:
-    """A folder's images in natural order, without hidden files and files of other kinds."""
-    images = [
+def files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """A folder's files with these extensions, in any letter case, without hidden ones."""
+    return [
         path
         for path in folder.iterdir()
-        if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and not path.is_dir()
+        if path.suffix.lower() in suffixes and not path.name.startswith(".") and not path.is_dir()
     ]
-    if not images:
+
+
+def list_images(folder: Path) -> list[Path]:
+    """A folder's images in natural order."""
+    if not (images := files_in(folder, SUFFIXES)):
         raise ValueError(f"{folder} holds no images. Expected files ending {', '.join(SUFFIXES)}.")
     return sorted(images, key=lambda path: natural_key(path.name))
 

@@ -7,7 +7,8 @@ MAX_PIXELS = 64_000_000  # in one frame; 8K video has 33 million
 MAX_JOINTS = 2_000  # joints or markers in one file
 MAX_DEPTH = 200  # joints on the way from a skeleton's root to a tip
 MAX_POSITIONS = 50_000_000  # frames times joints in one file
-MAX_FRAME_NUMBER = 1_000_000_000
+MAX_COLUMNS = 20_000  # in a joints table
+MAX_COORDINATE = 1e9  # the size of a labelled x, y or z
 MAX_TEXT_BYTES = 256 * 2**20  # of a joints, BVH, ASF or AMC file
 
 

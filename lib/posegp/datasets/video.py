@@ -130,7 +130,7 @@ def _open(path: Path) -> Iterator[av.VideoStream]:
         raise
     except av.FFmpegError as error:
         raise ValueError(
-            f"{path} is not a video, or is damaged or cut short before its index ({error.strerror})."
+            f"{path} is not a video, or is damaged or cut short ({error.strerror})."
         ) from None
     with container:
         streams = [s for s in container.streams.video if s.codec_context is not None]
@@ -168,7 +168,7 @@ def _decode(path: Path) -> Iterator[_Pending]:
         )
     if is_cut_short(count, claimed):
         warnings.warn(
-            f"{path} holds {count} frames where its header promises {claimed}: it may be cut short.",
+            f"{path} holds {count} frames but its header promises {claimed}: it may be cut short.",
             stacklevel=2,
         )
 

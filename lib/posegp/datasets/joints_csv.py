@@ -1,0 +1,204 @@
+"""Joints in a table: posegp's wide CSV, or DeepLabCut's with its three header rows."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from posegp.datasets.images import SUFFIXES
+from posegp.datasets.labels import Label, fold, split_image_path
+from posegp.datasets.limits import MAX_COLUMNS, MAX_COORDINATE, check_limit, check_motion_size
+
+_HEADER_WITHIN = 50  # rows
+_END = "\ud800"  # cannot occur in UTF-8 text
+_GAPS = {"", "-", "nan", "na", "n/a", "#n/a", "null", "none"}
+_FORMULA = tuple("=+-@\t\r")
+_AXIS = re.compile(r"(.*[^\s_])[\s_.-]([xyz])", re.IGNORECASE | re.DOTALL)
+_NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[+-]?[0-9]+)?")
+_FRAME = re.compile(r"([0-9]{1,9})(?![.,]000$)([.,]0*)?")  # 1.000 may mean a thousand
+
+_Rows = Iterator[tuple[int, list[str]]]
+
+
+@dataclass
+class _Layout:
+    """Which column holds what. A frame's path may be spread over several."""
+
+    width: int
+    clip: int | None
+    frame: list[int]
+    names: list[str]
+    joints: np.ndarray  # (J, 2 or 3) column numbers
+
+
+def as_text(cell: str) -> str:
+    """A cell that a spreadsheet will show as it is and never run as a formula."""
+    return "'" + cell if cell.lstrip(" '").startswith(_FORMULA) else cell
+
+
+def _from_text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and cell.lstrip(" '").startswith(_FORMULA) else cell
+
+
+def parse_csv(path: str, text: str) -> tuple[list[str], list[Label]]:
+    """The joints' names and a label for each row."""
+    layout, rows = _find_header(path, text)
+    columns = layout.joints.ravel().tolist()
+    needed = max(*columns, *layout.frame, layout.clip or 0) + 1
+    labels: list[Label] = []
+    marks = _DecimalMarks()
+    for number, cells in rows:
+        where = f"{path}, row {number}"
+        if all(cells[column].lower() in _GAPS for column in columns if column < len(cells)):
+            continue  # an unlabelled frame, or a note under the table
+        if len(cells) < needed or any(cells[layout.width :]):
+            raise ValueError(
+                f"{where} has {len(cells)} cells but the header has {layout.width}. Give every row "
+                "all its cells, and separate them by semicolons if numbers have decimal commas."
+            )
+        check_motion_size(path, len(labels) + 1, len(layout.names))
+        values = np.array([marks.number(where, cells[column]) for column in columns])
+        clip, frame = _frame(where, "/".join(cells[column] for column in layout.frame))
+        if layout.clip is not None:
+            clip = _from_text(cells[layout.clip]) or clip
+        labels.append(Label(where, clip, frame, values.reshape(layout.joints.shape)))
+    marks.check()
+    return layout.names, labels
+
+
+def _rows(
+    path: str, lines: Iterable[str], delimiter: str, first: int, closed: bool = True
+) -> _Rows:
+    """The rows that are not empty, numbered from `first`. With `closed`, quotes must end."""
+    number = first - 1
+
+    def checked(line: str) -> str:
+        check_limit(f"{path}, row {number + 1}", line.count(delimiter) + 1, MAX_COLUMNS, "columns")
+        return line
+
+    lines = chain(lines, [_END] if closed else [])  # an open quote would swallow this last line
+    reader = csv.reader(map(checked, lines), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for number, row in enumerate(reader, first):
+            if row == [_END]:
+                return
+            if row and row[-1].endswith(_END):
+                raise ValueError(f"{path}, row {number}: a quote is never closed. Remove it.")
+            if any(cells := [cell.strip() for cell in row]):
+                yield number, cells
+    except csv.Error as error:
+        if closed:
+            raise ValueError(f"{path}, row {number + 1}: {error}. Check its quotes.") from None
+
+
+def _find_header(path: str, text: str) -> tuple[_Layout, _Rows]:
+    """Try each separator on the first rows, until one of them reads as a header."""
+    for delimiter in ",;\t|":
+        lines = (line[0] for line in re.finditer(r".*\n|.+", text))
+        above: list[str] = []
+        for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
+            # One line at a time, so that a stray quote in a title swallows nothing.
+            for _, cells in _rows(path, [line.replace("\n", "")], delimiter, number, closed=False):
+                where, keys = f"{path}, row {number}", [fold(cell) for cell in cells]
+                rest = _rows(path, lines, delimiter, number + 1)
+                if "coords" in keys and "x" in keys and "bodyparts" in map(fold, above):
+                    return _deeplabcut_layout(where, above, keys), rest
+                if "frame" in keys and any(_AXIS.fullmatch(cell) for cell in cells):
+                    return _wide_layout(where, cells, keys), rest
+                above = cells
+    raise ValueError(
+        f"{path} has no header row like `clip,frame,head_x,head_y` or DeepLabCut's `bodyparts` and "
+        "`coords` rows. A COCO file's name must end .json."
+    )
+
+
+def _wide_layout(where: str, cells: list[str], keys: list[str]) -> _Layout:
+    if keys.count("frame") > 1 or keys.count("clip") > 1:
+        raise ValueError(f"{where}: the column frame or clip appears twice. Remove one.")
+    matches = {i: match for i, cell in enumerate(cells) if (match := _AXIS.fullmatch(cell))}
+    # If our own words have been restyled, as in "Frame" or "HEAD X", so have the joints' names.
+    plain = "frame" in cells and all(cells[i][-2:] in ("_x", "_y", "_z") for i in matches)
+    spell = str if plain else fold
+    columns = [(i, spell(_from_text(match[1])), match[2].lower()) for i, match in matches.items()]
+    clip = keys.index("clip") if "clip" in keys else None
+    return _Layout(len(cells), clip, [keys.index("frame")], *_pair_up(where, columns))
+
+
+def _deeplabcut_layout(where: str, parts: list[str], axes: list[str]) -> _Layout:
+    columns = [
+        (i, part, axis)
+        for i, (part, axis) in enumerate(zip(parts, axes, strict=False))
+        if axis in ("x", "y", "z")
+    ]
+    if not columns or any(axis in ("x", "y", "z") for axis in axes[len(parts) :]):
+        raise ValueError(f"{where}: expected x and y under each of the bodyparts.")
+    first = axes.index("coords")  # newer files spread the image's path over three columns
+    is_spread = axes[first + 1 : first + 4] in (["", "", "x"], ["", "", "y"])
+    path_columns = list(range(first, first + (3 if is_spread else 1)))
+    return _Layout(len(axes), None, path_columns, *_pair_up(where, columns))
+
+
+def _pair_up(where: str, columns: list[tuple[int, str, str]]) -> tuple[list[str], np.ndarray]:
+    """Gather (column, joint, axis) entries into the joints' names and their columns."""
+    names: dict[str, str] = {}
+    found: dict[tuple[str, str], int] = {}
+    for column, name, axis in columns:
+        names.setdefault(fold(name), name)
+        if not name or found.setdefault((fold(name), axis), column) != column:
+            raise ValueError(
+                f"{where}: column {name}_{axis} is unnamed or appears twice. Label one individual, "
+                "with a name for each joint."
+            )
+    check_motion_size(where, 1, len(names))
+    axes = "xyz" if any(axis == "z" for _, axis in found) else "xy"
+    for key, name in names.items():
+        for axis in axes:
+            if (key, axis) not in found:
+                raise ValueError(f"{where}: there is no column {name}_{axis}. Add it.")
+    return list(names.values()), np.array([[found[key, axis] for axis in axes] for key in names])
+
+
+def _frame(where: str, cell: str) -> tuple[str, int | str]:
+    if match := _FRAME.fullmatch(cell):
+        return "", int(match[1])
+    if cell.lower().endswith(SUFFIXES):
+        return split_image_path(cell)
+    raise ValueError(
+        f"{where}: frame {cell[:40]!r} must be a whole number from 0, in up to 9 plain digits, or "
+        "an image's file name."
+    )
+
+
+class _DecimalMarks:
+    """Reads numbers with a decimal point or comma, and notices when a file leaves it in doubt."""
+
+    def __init__(self) -> None:
+        self.first: dict[str, tuple[str, str]] = {}  # where each mark was first seen, and in what
+        self.all_like_thousands = True
+
+    def number(self, where: str, cell: str) -> float:
+        text = cell.lower().replace("\N{MINUS SIGN}", "-")
+        if text in _GAPS:
+            return np.nan
+        value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else np.inf
+        if abs(value) > MAX_COORDINATE:
+            raise ValueError(
+                f"{where}: {cell[:40]!r} is not a coordinate. Write a number with no mark for "
+                "thousands, or leave the cell empty if the joint is unlabelled."
+            )
+        if mark := "," if "," in text else "." if "." in text else "":
+            self.first.setdefault(mark, (where, cell))
+            if self.all_like_thousands and not re.fullmatch(r"[1-9][.,][0-9]{3}", text):
+                self.all_like_thousands = False
+        return value
+
+    def check(self) -> None:
+        if len(self.first) == 2 or ("," in self.first and self.all_like_thousands):
+            where, cell = list(self.first.values())[-1]
+            raise ValueError(
+                f"{where}: {cell!r} is ambiguous, as its mark may separate decimals or thousands. "
+                "Use one decimal mark throughout, and none for thousands."
+            )
