@@ -1,6 +1,8 @@
 """One expert, and the training that both of the paper's methods share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,8 @@ from posegp.gp.scaling import Scaler, working_dtype
 from posegp.gp.training import Prior, fit_kernel
 
 MOST_ARD_FEATURES = 128
+Learner = Callable[..., Kernel]
+Guess = tuple[np.ndarray, np.ndarray]  # means and variances, each (M, P)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,23 +37,30 @@ class Expert:
     posterior: Posterior
 
     @classmethod
-    def fit(
-        cls, rows: np.ndarray, X: np.ndarray, poses: np.ndarray, ard: bool, prior: Prior | None
-    ) -> "Expert":
-        """Learn hyperparameters from X (S, D) and poses (S, P), the given rows of the data."""
+    def fit(cls, rows: np.ndarray, X: np.ndarray, poses: np.ndarray, learn: Learner) -> "Expert":
+        """Learn from X (S, D) and poses (S, P), the given rows of the data.
+
+        `learn(X, Y, sq=distances)` chooses the kernel.
+        """
         X = X.astype(float)
         sq, local = sq_distances(X, X), Scaler.fit(poses)
         Y = local(poses)
-        kernel = fit_kernel(X, Y, ard, prior=prior, sq=sq, tol=1e-4)
+        kernel = learn(X, Y, sq=sq)
         # An output that is constant here may not be quite so for a new row: keep a little spread.
         scale = np.where(local.varies, local.scale, 1e-3)
         return cls(rows, local.mean, scale, Posterior.fit(kernel, kernel(X, X, sq), Y))
+
+    def moved(self, rows: np.ndarray, K: np.ndarray, poses: np.ndarray) -> "Expert":
+        """The same hyperparameters on other rows, given their covariances and poses."""
+        mean = poses.mean(axis=0)
+        posterior = Posterior.fit(self.kernel, K, (poses - mean) / self.scale)
+        return Expert(rows, mean, self.scale, posterior)
 
     @property
     def kernel(self) -> Kernel:
         return self.posterior.kernel
 
-    def predict(self, k: np.ndarray, spread: bool = True) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, k: np.ndarray, spread: bool = True) -> Guess:
         """Eqs. 14 and 15: standardised means and variances (M, P), from covariances k (M, S)."""
         variances = self.posterior.variance(k) if spread else np.ones(len(k))
         return self.mean + self.scale * self.posterior.mean(k), np.outer(variances, self.scale**2)
@@ -87,18 +98,19 @@ class ExpertRegressor(MixtureRegressor):
             count = check_count("n_experts", self.n_experts, n)
 
         self.x_scaler_, self.y_scaler_ = Scaler.fit(X, self.standardize), Scaler.fit(Y)
-        poses = self.y_scaler_(Y)
-        centers = partition.choose_centers(poses, count, self.centers, self.random_state)
-        self.centers_ = self.y_scaler_.undo(centers)
-        self.labels_ = partition.nearest(poses, centers)
+        poses, metric = self.y_scaler_(Y), partition.pose_metric(self.y_scaler_)
+        places = poses * metric
+        centers = partition.choose_centers(places, count, self.centers, self.random_state)
+        self.centers_ = self.y_scaler_.undo(centers / metric)
+        self.labels_ = partition.nearest(places, centers)
         if self.expert_size is None:
-            members = partition.default_members(centers, poses, self.labels_)
+            members = partition.default_members(centers, places, self.labels_)
         else:
-            members = list(partition.neighborhoods(centers, poses, size))
+            members = list(partition.neighborhoods(centers, places, size))
 
         ard = X.shape[1] <= MOST_ARD_FEATURES if self.ard == "auto" else bool(self.ard)
-        dtype = working_dtype(X)
-        tasks = ((m, self.x_scaler_(X[m], dtype), poses[m], ard, prior) for m in members)
+        learn, dtype = partial(fit_kernel, ard=ard, prior=prior, tol=1e-4), working_dtype(X)
+        tasks = ((m, self.x_scaler_(X[m], dtype), poses[m], learn) for m in members)
         self.experts_ = parallel_map(Expert.fit, tasks, self.n_jobs)
 
     def _in_units(

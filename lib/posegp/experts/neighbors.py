@@ -1,6 +1,5 @@
 """Urtasun and Darrell's model: a GP around each of an input's nearest neighbours (eqs. 7 to 9)."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ from posegp._checks import check_count, check_training_data
 from posegp._parallel import one_thread
 from posegp.experts import partition
 from posegp.experts.expert import ExpertRegressor, inverse_variance
-from posegp.gp.posterior import Posterior
 from posegp.gp.scaling import blocks, working_dtype
 from posegp.gp.training import Prior
 
@@ -63,24 +61,20 @@ class NeighborGPRegressor(ExpertRegressor):
         Z, m = self.x_scaler_(X, self.X_.dtype), min(self.n_neighbors, len(self.X_))
         neighbors = partition.neighborhoods(Z, self.X_, m)  # the paper's eta
         means, variances = np.empty((2, len(X), m, self.poses_.shape[1]))
+        places = self.poses_ * partition.pose_metric(self.y_scaler_)
         for i, expert in enumerate(self.experts_):
             mine = np.unique(neighbors[self.labels_[neighbors] == i])
             for part in blocks(len(mine), len(self.X_)):
                 # These neighbours' training sets (the paper's zeta) overlap and share a kernel, so
                 # each covariance is computed once, and each set is factorised once for all rows.
-                sets = partition.neighborhoods(
-                    self.poses_[mine[part]], self.poses_, len(expert.rows)
-                )
-                pool, places = np.unique(sets, return_inverse=True)
+                sets = partition.neighborhoods(places[mine[part]], places, len(expert.rows))
+                pool, indices = np.unique(sets, return_inverse=True)
                 users = np.flatnonzero(np.isin(neighbors, mine[part]).any(axis=1))
                 inputs = self.X_[pool].astype(float)
                 K, k = expert.kernel(inputs, inputs), expert.kernel(Z[users], self.X_[pool])
                 with one_thread():
-                    for neighbor, rows, own in zip(mine[part], sets, places, strict=True):
-                        mean = self.poses_[rows].mean(axis=0)
-                        Y = (self.poses_[rows] - mean) / expert.scale
-                        posterior = Posterior.fit(expert.kernel, K[own].take(own, axis=1), Y)
-                        local = replace(expert, rows=rows, mean=mean, posterior=posterior)
+                    for neighbor, rows, own in zip(mine[part], sets, indices, strict=True):
+                        local = expert.moved(rows, K[own].take(own, axis=1), self.poses_[rows])
                         at, slot = np.nonzero(neighbors[users] == neighbor)
                         where = users[at], slot
                         means[where], variances[where] = local.predict(k[np.ix_(at, own)])

@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 
 from posegp._parallel import one_thread
 from posegp.gp.kernel import sq_distances
-from posegp.gp.scaling import blocks
+from posegp.gp.scaling import Scaler, blocks
 
 MOST_EXPERTS, LARGEST_EXPERT = 32, 1000  # the defaults stop here, so cost grows linearly with N
 
@@ -16,6 +16,23 @@ MOST_EXPERTS, LARGEST_EXPERT = 32, 1000  # the defaults stop here, so cost grows
 def default_count(n_rows: int) -> int:
     """T: 3 experts for 100 rows, 10 for 1,000, and 32 from 10,000 on."""
     return int(np.clip(np.sqrt(n_rows / 10), 1, MOST_EXPERTS))
+
+
+def is_pose(scaler: Scaler) -> bool:
+    """Whether outputs look like joints in one unit: six or more, a quarter near the widest."""
+    spreads = scaler.scale[scaler.varies]
+    return len(spreads) >= 6 and np.quantile(spreads, 0.75) > spreads.max() / 5
+
+
+def pose_metric(scaler: Scaler) -> np.ndarray:
+    """What to multiply standardised outputs by (P,) before measuring distances between them.
+
+    Joints keep their proportions, so that a wrist's sweep counts for more than the head's tremor.
+    Other outputs may be in unrelated units, and count equally.
+    """
+    if not is_pose(scaler):
+        return np.ones(len(scaler.scale))
+    return scaler.scale / np.sqrt(np.mean(scaler.scale[scaler.varies] ** 2))
 
 
 def choose_centers(poses: np.ndarray, count: int, how: str, random_state: Any) -> np.ndarray:
