@@ -74,7 +74,7 @@ class TestEitherFeature:
             (np.zeros((9, 9, 3)), r"frame\[None\]"),
             (np.zeros((0, 9, 9)), "shape"),
             ([np.zeros((9, 9)), np.zeros((8, 9))], "differ in size"),
-            ([np.zeros((9, 9)), np.full((9, 9), np.nan)], r"Frames \[1\]"),
+            ([np.zeros((9, 9)), np.full((9, 9), np.nan)], "row 1"),
         ],
     )
     def test_bad_frames_are_named(self, model, frames, advice):

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
+from posegp._checks import check_count, list_rows
 from posegp._parallel import parallel_map
 
 BLOCK = 64  # frames in one task
@@ -33,14 +34,16 @@ def check_frames(frames: Any) -> np.ndarray:
     if frames.dtype.kind == "f":
         bad = np.flatnonzero([not np.isfinite(frame).all() for frame in frames])
         if len(bad):
-            raise ValueError(f"Frames {bad[:10].tolist()} hold NaN or infinity: drop or fill them.")
+            raise ValueError(
+                f"The frames hold NaN or infinity in {list_rows(bad)}: drop or fill them."
+            )
     return frames
 
 
-def check_count(name: str, value: Any, least: int = 1) -> None:
+def check_least(name: str, value: Any, least: int) -> None:
     """Refuse a setting that is not a whole number of at least `least`."""
-    if not isinstance(value, int | np.integer) or value < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, got {value!r}.")
+    if check_count(name, value) < least:
+        raise ValueError(f"{name} must be at least {least}; got {value!r}.")
 
 
 def working_shape(shape: tuple[int, ...], resolution: int) -> tuple[int, int]:
@@ -52,13 +55,15 @@ def working_shape(shape: tuple[int, ...], resolution: int) -> tuple[int, int]:
 def to_bytes(frame: np.ndarray) -> np.ndarray:
     """One frame as uint8 grey (H, W) or RGB (H, W, 3).
 
-    White is 65,535 in a 16-bit frame, 1 in a frame that holds nothing larger (a mask, or floats
-    from 0 to 1), and otherwise 255. Alpha is dropped.
+    White is 255 in an 8-bit frame and 65,535 in a 16-bit one. In other types it is 1 if no pixel
+    reaches 2, and otherwise 255. Alpha is dropped.
     """
     if frame.ndim == 3:
         frame = frame[..., 0] if frame.shape[2] == 1 else frame[..., :3]
     if frame.dtype == np.uint8:
         return np.ascontiguousarray(frame)
+    if frame.dtype == bool:
+        return frame * np.uint8(255)
     white = 65535 if frame.dtype == np.uint16 else 1 if frame.max() < 2 else 255
     return np.clip(frame * np.float32(255 / white) + 0.5, 0, 255).astype(np.uint8)
 

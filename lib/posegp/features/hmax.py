@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from posegp.features.frames import (
     FrameTransformer,
-    check_count,
     check_frames,
+    check_least,
     grey_image,
     map_blocks,
     working_shape,
@@ -169,8 +169,8 @@ class HMAX(FrameTransformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cut patches at random places from random training frames."""
         frames = check_frames(X)
-        check_count("n_patches", self.n_patches, len(PATCH_SIDES))
-        check_count("resolution", self.resolution, (PATCH_SIDES[-1] + 1) * POOL_SIZES[0] // 2)
+        check_least("n_patches", self.n_patches, len(PATCH_SIDES))
+        check_least("resolution", self.resolution, (PATCH_SIDES[-1] + 1) * POOL_SIZES[0] // 2)
         random = check_random_state(self.random_state)
         self.shape_ = working_shape(frames.shape[1:], self.resolution)
         chosen = random.permutation(len(frames))[: self.n_patches]

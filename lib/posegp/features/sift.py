@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from posegp._checks import check_number
 from posegp.features.frames import (
     FrameTransformer,
-    check_count,
     check_frames,
+    check_least,
     grey_image,
     map_blocks,
     working_shape,
@@ -115,13 +116,11 @@ class SiftGrid(FrameTransformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Lay out the grid for frames shaped like these."""
         frames = check_frames(X)
-        check_count("resolution", self.resolution, 8)
-        check_count("step", self.step)
-        if not (self.cell > 0 and self.blur >= 0 and self.contrast >= 0):
-            raise ValueError(
-                "cell must be positive, and blur and contrast at least 0; got "
-                f"cell={self.cell}, blur={self.blur}, contrast={self.contrast}."
-            )
+        check_least("resolution", self.resolution, 8)
+        check_least("step", self.step, 1)
+        check_number("cell", self.cell)
+        check_number("blur", self.blur, allow_zero=True)
+        check_number("contrast", self.contrast, allow_zero=True)
         self.shape_ = working_shape(frames.shape[1:], self.resolution)
         down, across = self._axes()
         self.grid_shape_ = len(down), len(across)

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 from sklearn.utils import Tags
 
+from posegp._checks import check_count
 from posegp._parallel import parallel_map
-from posegp.features.frames import BLOCK, FrameTransformer, check_count, check_frames, resize
+from posegp.features.frames import BLOCK, FrameTransformer, check_frames, resize
 from posegp.features.masks import as_masks
 from posegp.features.sift import orientation_maps
 
@@ -54,15 +55,16 @@ def centre_figure(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return resize(window, (SIDE, SIDE)), np.append(corner + np.array([left, top]) - 1, scale)
 
 
-def _pooling(cells: int) -> np.ndarray:
-    """Overlapping Gaussian pools along one side of the window: (cells, 64)."""
-    offsets = (np.arange(SIDE) + 0.5) * cells / SIDE - (np.arange(cells)[:, None] + 0.5)
-    return (np.exp(-0.5 * (offsets / 0.5) ** 2) * cells / SIDE).astype(np.float32)
+def pooling(length: int, cells: int) -> np.ndarray:
+    """Weights (cells, length) that average one side of an image over overlapping cells."""
+    offsets = (np.arange(length) + 0.5) * cells / length - (np.arange(cells)[:, None] + 0.5)
+    weights = np.exp(-2 * offsets**2) * (np.abs(offsets) < 2)
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def describe_windows(windows: np.ndarray, cells: int) -> np.ndarray:
     """Describe windows (N, 64, 64) from `centre_figure`: float32 (N, 9 cells^2)."""
-    pools = _pooling(cells)
+    pools = pooling(SIDE, cells)
     rows = []
     for window in windows:
         image = window * np.float32(1 / 255)
@@ -97,13 +99,13 @@ class SilhouetteDescriptor(FrameTransformer):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the masks' shape and the settings."""
         check_frames(X)
-        check_count("cells", self.cells)
+        check_count("cells", self.cells, SIDE, "the window's side")
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """Describe each mask. An empty one is an error that names its frame."""
         masks = check_frames(X)
-        check_count("cells", self.cells)
+        check_count("cells", self.cells, SIDE, "the window's side")
         tasks = ((masks[i : i + BLOCK], i, self.cells) for i in range(0, len(masks), BLOCK))
         return np.concatenate(parallel_map(_describe, tasks, self.n_jobs, prefer="threads"))
 

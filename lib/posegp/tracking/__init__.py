@@ -1,0 +1,5 @@
+"""Frames in, poses out."""
+
+from posegp.tracking.tracker import PoseTracker
+
+__all__ = ["PoseTracker"]

@@ -1,0 +1,49 @@
+"""Altered copies of training windows, which teach the tracker what does not matter."""
+
+import cv2
+import numpy as np
+
+SHIFT, ZOOM, STRETCH, TURN, BEND = 0.02, 0.04, 0.02, 0.05, 0.015
+LIGHT, THICK = 0.1, 0.15
+
+
+def _restyle(window: np.ndarray, silhouette: bool, rng: np.random.Generator) -> np.ndarray:
+    """Relight a picture, or give a silhouette a heavier or slighter build."""
+    if not silhouette:
+        return cv2.convertScaleAbs(window, alpha=np.exp(LIGHT * rng.normal()))
+    soft = cv2.GaussianBlur(window, (0, 0), 1.0)
+    edge = 255 * np.clip(0.5 + THICK * rng.normal(), 0.25, 0.75)
+    return cv2.addWeighted(soft, 2.5, soft, 0, 127.5 - 2.5 * edge)
+
+
+def altered_copy(
+    window: np.ndarray, joints: np.ndarray, silhouette: bool, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The window shifted, scaled and restyled at random, and its joints (J, 2 or 3) to match.
+
+    With 2D joints it is also turned and gently bent, which makes a pose that was never filmed.
+    3D joints stay as they are.
+    """
+    size = np.array(window.shape[1::-1])
+    middle, side, flat = (size - 1) / 2, np.sqrt(size.prod()), joints.shape[1] == 2
+    turn = flat * TURN * rng.normal()
+    linear = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+    linear *= np.exp(ZOOM * rng.normal() + STRETCH * rng.normal(size=2))
+    shift = middle + SHIFT * side * rng.normal(size=2) - linear @ middle
+    bend = flat * BEND * side * rng.standard_normal((5, 5, 2), np.float32)
+    bend = cv2.resize(bend.astype(np.float32), size.tolist(), interpolation=cv2.INTER_CUBIC)
+
+    # The copy's pixel p shows the window at linear @ p + shift + bend[p].
+    x, y = (np.arange(n, dtype=np.float32) for n in size)
+    source = [
+        bend[..., axis] + a * x + (b * y + c)[:, None]
+        for axis, (a, b, c) in enumerate(np.column_stack([linear, shift]).tolist())
+    ]
+    copy = cv2.remap(window, *source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    if flat:
+        target, inverse = joints - shift, np.linalg.inv(linear).T
+        joints = target @ inverse
+        for _ in range(3):  # the bend is gentle, so iterating undoes it
+            x, y = np.fmin(np.fmax(joints + 0.5, 0), size - 1).astype(int).T
+            joints = (target - bend[y, x]) @ inverse
+    return _restyle(copy, silhouette, rng), joints
