@@ -15,7 +15,7 @@ def test_a_report_prints_means_and_spreads():
     assert list(table) == ["A", "A sd", "B"]
     report = Report("Title", {"Table 1. Errors": table}, ["A note."])
     lines = [line.split() for line in str(report).splitlines()]
-    assert lines[5:7] == [["z", "2.00", "±", "1.41", "120"], ["b", "4.00", "±", "0.00", "-"]]
+    assert lines[5:7] == [["z", "2.00", "±", "1.41", "120.4"], ["b", "4.00", "±", "0.00", "-"]]
     assert report.table("Table 1") is table
     with pytest.raises(ValueError, match="Choose from"):
         report.table("Table 9")

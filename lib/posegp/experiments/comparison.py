@@ -65,13 +65,23 @@ def _outcome(model: Any, X_new: np.ndarray, truth: np.ndarray) -> Outcome:
     return Outcome(joints, std, cover(lower, upper, truth), seconds)
 
 
+def expert_size(n_frames: int) -> int:
+    """S, which the paper does not give: a third of the training frames, up to 400.
+
+    On inner folds of video, both of the paper's methods do better with this than with the
+    estimators' smaller default.
+    """
+    return min(max(n_frames // 3, 1), 400)
+
+
 def paper_models(X: np.ndarray, joints: np.ndarray, clips: np.ndarray) -> dict[str, Any]:
-    """The paper's three ways of weighting one set of experts, fitted at default settings."""
-    Y = joints.reshape(len(X), -1)
-    gated = posegp.LocalGPRegressor().fit(X, Y, groups=clips)
+    """The paper's three ways of weighting one set of experts."""
+    Y, size = joints.reshape(len(X), -1), expert_size(len(X))
+    gated = posegp.LocalGPRegressor(expert_size=size).fit(X, Y, groups=clips)
     ungated = copy(gated).set_params(gate="inverse_variance")
     ungated.gate_ = None
-    return {INVERSE: ungated, NEIGHBOURS: posegp.NeighborGPRegressor().fit(X, Y), GATE: gated}
+    neighbours = posegp.NeighborGPRegressor(expert_size=size).fit(X, Y)  # the same experts again
+    return {INVERSE: ungated, NEIGHBOURS: neighbours, GATE: gated}
 
 
 def _on_features(

@@ -26,6 +26,7 @@ HELD_OUT = 5 / 24
 QUICK_STEP = 5  # the quick size keeps one frame in this many
 PAPER, UNSEEN = "paper's split", "unseen moments"
 TABLE_3 = {"published": (58.37, 53.65)}
+_TAKES = {"Walking": 3, "Box": 3, "Jog": 2}  # through three cameras: 24 chunks, 4,800 frames
 _CMU = {
     "walking": ["02_01", "07_01", "16_15", "16_21", *(f"35_0{k}" for k in range(1, 9))],
     "jogging": ["35_17", *(f"35_{k}" for k in range(19, 27))],
@@ -49,12 +50,11 @@ def _cmu(fps: float) -> Recording:
 
 def _licensed(folder: str | os.PathLike[str], step: int) -> Recording:
     """Subject 1 of HumanEva-I, cropped and cut into takes like the generated video."""
-    whole = datasets.load_humaneva(folder, scale=0.375, step=step)
+    whole = datasets.load_humaneva(folder, actions=list(_TAKES), scale=0.375, step=step)
     moment, action = whole.info["moment"], whole.info["action"]
     takes = []
-    for name in pd.unique(action):
-        moments = np.unique(moment[action == name])
-        takes += np.array_split(moments, max(round(len(moments) * step / CHUNK), 1))
+    for name, count in _TAKES.items():
+        takes += np.array_split(np.unique(moment[action == name])[: count * CHUNK // step], count)
     clips: list[Recording] = []
     for take, moments in enumerate(takes):
         for camera in pd.unique(whole.info["camera"]):

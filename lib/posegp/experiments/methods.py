@@ -7,7 +7,8 @@ returns predictions shaped like Y. Y is (N, J, 2 or 3) for joints, or (N,) or (N
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import groupby, product
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -156,22 +157,27 @@ def one_gp(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.n
     """An exact GP, with a length scale for each feature if there are 32 or fewer.
 
     Near-copies among video frames make the marginal likelihood favour short length scales and
-    little noise, so larger multiples of both are tried on the folds as well.
+    little noise, so multiples of both are tried on the folds. With one length scale, so is
+    leaving the features' spreads as they are.
     """
-    rows = evenly(len(X), 1000)
-    start = GPRegressor(ard=X.shape[1] <= 32).fit(X[rows], Y[rows].reshape(len(rows), -1))
-    kernel, scaler = start.kernel_, Scaler.fit(X)
+    rows, ard = evenly(len(X), 1000), X.shape[1] <= 32
+    starts = [
+        GPRegressor(ard=ard, standardize=way).fit(X[rows], Y[rows].reshape(len(rows), -1))
+        for way in ((True,) if ard else (True, "auto"))
+    ]
 
-    def family(Z: np.ndarray, Y: np.ndarray, new: np.ndarray, settings: Any) -> Iterator[Any]:
-        mean, both = Y.mean(axis=0), np.vstack([Z, new])
-        sq = None if kernel.ard else sq_distances(both, Z)
-        for stretch in dict.fromkeys(stretch for stretch, _ in settings):
-            K = replace(kernel, length_scale=stretch * kernel.length_scale)(both, Z, sq)
-            for noise in (max(kernel.noise, 1e-5) * n for s, n in settings if s == stretch):
-                yield mean + K[len(Z) :] @ _solve(K[: len(Z)], noise, Y - mean)
+    def family(X: np.ndarray, Y: np.ndarray, new: np.ndarray, settings: Any) -> Iterator[Any]:
+        mean, n = Y.mean(axis=0), len(X)
+        for start, same_start in groupby(settings, itemgetter(0)):
+            kernel, Z = start.kernel_, start.x_scaler_(np.vstack([X, new]), working_dtype(X))
+            sq = None if ard else sq_distances(Z, Z[:n])
+            for stretch, same_length in groupby(same_start, itemgetter(1)):
+                K = replace(kernel, length_scale=stretch * kernel.length_scale)(Z, Z[:n], sq)
+                for *_, louder in same_length:
+                    yield mean + K[n:] @ _solve(K[:n], louder * max(kernel.noise, 1e-5), Y - mean)
 
-    settings = list(product((1, 2, 4), (0.25, 1, 4, 16)))
-    return _tuned(family, settings, (scaler(X), Y, groups, scaler(X_new)), most_rows=1500)
+    settings = list(product(starts, (1, 2, 4), (0.25, 1, 4, 16)))
+    return _tuned(family, settings, (X, Y, groups, X_new), most_rows=1500)
 
 
 BASELINES = {

@@ -36,7 +36,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
             text[name] = column
             continue
         typical = column.abs().median()
-        digits = int(np.clip(2 - np.floor(np.log10(typical)), 0, 4)) if typical > 0 else 2
+        digits = int(np.clip(2 - np.floor(np.log10(typical)), 1, 4)) if typical > 0 else 2
         digits = 2 if "published" in str(name) else digits
         spreads = table.get(f"{name}{SPREAD}", column * np.nan)
         text[name] = [

@@ -17,12 +17,25 @@ from posegp.viz.style import color, figure
 
 
 def draw_poses(
-    ax: Axes, video: Recording, poses: Mapping[str, np.ndarray], azimuth: float = 0.0
+    ax: Axes,
+    video: Recording,
+    poses: Mapping[str, np.ndarray],
+    azimuth: float = 0.0,
+    mark: str | None = None,
 ) -> None:
-    """(J, 3) poses in a camera's frame, by method. At azimuth 0 we stand where the camera does."""
+    """(J, 3) poses in a camera's frame, by method. At azimuth 0 we stand where the camera does.
+
+    `mark` names a joint to draw with a large dot.
+    """
+    view: dict[str, Any] = {"azimuth": azimuth, "elevation": 8, "up": "-y"}
     for k, (method, joints) in enumerate(poses.items()):
-        view: dict[str, Any] = {"azimuth": azimuth, "elevation": 8, "reach": None if k else 950}
-        draw_skeleton_3d(ax, joints, video.parents, color(method), up="-y", label=method, **view)
+        reach = None if k else 950
+        draw_skeleton_3d(
+            ax, joints, video.parents, color(method), reach=reach, label=method, **view
+        )
+        if mark is not None:
+            dot = joints[[video.names.index(mark)]]
+            draw_skeleton_3d(ax, dot, [-1], color(method), markersize=9, **view)
 
 
 def error_breakdown(test: Recording, predictions: Mapping[str, np.ndarray]) -> Figure:

@@ -18,6 +18,7 @@ def draw_descriptor(ax: Axes, descriptor: np.ndarray) -> None:
     middles = np.broadcast_to(np.argwhere(np.ones((4, 4)))[:, None, ::-1] + 0.5, rays.shape)
     segments = np.stack([middles, middles + 1.7 * rays], axis=2).reshape(-1, 2, 2)
     ax.add_collection(LineCollection(list(segments), colors=BLUE, linewidths=1.6))
+    ax.plot(*middles[:, 0].T, "o", color=INK, markersize=2.5)
     ax.hlines(range(5), 0, 4, INK, linewidth=0.5)
     ax.vlines(range(5), 0, 4, INK, linewidth=0.5)
     ax.set(xlim=(-0.05, 4.05), ylim=(4.05, -0.05), aspect="equal")
@@ -55,7 +56,7 @@ def draw_match(axes: np.ndarray, hmax: HMAX, layers: HMAXLayers, patch: int) -> 
     matches, step = layers.s2[patch][band], POOL_SIZES[band] // 2
     top, left = np.unravel_index(matches.argmax(), matches.shape)
     draw_map(axes[0], stored.max(axis=2), f"patch of {len(stored)} x {len(stored)} C1 cells")
-    draw_map(axes[1], matches, f"S2: its match at each place, band {band + 1}", 1)
+    draw_map(axes[1], matches - matches.min(), f"S2: its match at each place, band {band + 1}")
     draw_image(axes[2], layers.image, f"C2: the best match, {layers.c2[patch]:.2f}")
     _outline(axes[2], float(left * step - 0.5), float(top * step - 0.5), (len(stored) + 1) * step)
 
