@@ -1,6 +1,7 @@
 """Small videos for the tests."""
 
 import av
+import cv2
 import numpy as np
 
 
@@ -27,3 +28,17 @@ def counting_frames(n, height=48, width=64):
 def numbers_of(frames):
     """The numbers of counting frames, with -5 for a black one."""
     return [round((frame.mean() - 20) / 4) for frame in frames]
+
+
+def moving_dots(n, start=0, scale=1):
+    """Frames of 64 x 48 times `scale`, of a head and a hand, and their (n, 2, 2) places."""
+    t = start + np.arange(n)
+    head = np.stack([32 + 3 * np.sin(t / 7), 12 + 0 * t], axis=1)
+    hand = np.stack([32 + 18 * np.sin(t / 4), 33 + 6 * np.cos(t / 3)], axis=1)
+    joints = (np.stack([head, hand], axis=1) * scale).round(2)
+    frames = np.full((n, 48 * scale, 64 * scale, 3), 30, np.uint8)
+    for frame, (a, b) in zip(frames, joints.round().astype(int).tolist(), strict=True):
+        cv2.line(frame, a, b, (170, 170, 170), 3 * scale)
+        cv2.circle(frame, a, 6 * scale, (250, 220, 200), -1)
+        cv2.circle(frame, b, 4 * scale, (255, 255, 255), -1)
+    return frames, joints

@@ -1,0 +1,65 @@
+"""From videos and a joints file to a fitted PoseTracker."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from tqdm import tqdm
+
+from posegp.datasets.joints import read_joints
+from posegp.footage.matching import match_labels
+from posegp.footage.sources import PathLike, find_clips
+from posegp.tracking import PoseTracker
+
+
+def train_from_files(
+    sources: PathLike | Iterable[PathLike], joints: PathLike, tracker: PoseTracker | None = None
+) -> PoseTracker:
+    """Fit a tracker on the labelled frames, which are decoded one at a time.
+
+    Args:
+        sources: videos, folders of images, or folders of either.
+        joints: a wide CSV, DeepLabCut CSV or COCO JSON file.
+        tracker: the tracker to fit; `PoseTracker()` by default. It gains `joint_names_`,
+            in whose alphabetical order it predicts, `n_clips_` and `n_axes_`.
+    """
+    found = find_clips(sources)
+    names, labels = read_joints(joints)
+    clips = match_labels(labels, found)
+    targets = np.array([label.joints for clip in clips for label in clip.labels.values()])
+    never = np.isnan(targets).all(axis=(0, 2))
+    if never.any():
+        raise ValueError(
+            f"{joints} never labels {names[never.argmax()]} in these clips. Label it or remove it."
+        )
+    tracker = PoseTracker() if tracker is None else tracker
+    groups = np.repeat(np.arange(len(clips)), [len(clip.labels) for clip in clips])
+    times = np.concatenate([clip.times() for clip in clips])
+    frames = (frame for clip in clips for frame in clip.frames())
+    quiet = not tracker.progress
+    with tqdm(frames, "Reading", len(targets), leave=False, disable=quiet, delay=1) as shown:
+        tracker.fit(shown, targets, groups=groups, times=times)
+    tracker.joint_names_, tracker.n_clips_, tracker.n_axes_ = names, len(clips), targets.shape[2]
+    return tracker
+
+
+def training_report(tracker: PoseTracker) -> str:
+    """The held-out errors of a tracker from `train_from_files`, and what to make of them."""
+    errors = tracker.validation_
+    held_out = "clips" if tracker.n_clips_ > 1 else "stretches of the clip"
+    units = "pixels" if tracker.n_axes_ == 2 else "the labels' units"
+    ours = errors["PoseTracker"]
+    if ours > 0.8 * errors["mean pose"]:
+        verdict = "Do not trust it: it is no clear gain on the mean pose. Check and add labels."
+    elif ours > errors["k-NN"]:
+        verdict = "Take care: copying the nearest labelled frames does better. Add labels."
+    else:
+        verdict = "It beats both baselines. Expect errors like these on footage like this."
+    return "\n".join(
+        [
+            f"Learned {len(tracker.joint_names_)} joints from {len(tracker.rows_)} labelled "
+            f"frames in {tracker.n_clips_} clip(s).",
+            f"Mean joint error on held-out {held_out}, in {units}:",
+            *(f"  {name:<12} {error:8.4g}" for name, error in errors.items()),
+            verdict,
+        ]
+    )

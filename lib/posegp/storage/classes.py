@@ -1,0 +1,70 @@
+"""The only classes that a model file may hold.
+
+A file names a class by the key on the left, which never changes. Moving or renaming a class changes
+only the right-hand side, so older files still open.
+"""
+
+from pkgutil import resolve_name
+
+CLASSES = {
+    "AltMoments": "posegp.features.alt:AltMoments",
+    "Blend": "posegp.experts.stacking:Blend",
+    "CustomGuess": "posegp.tracking.guess:CustomGuess",
+    "Describer": "posegp.tracking.describe:Describer",
+    "EnsembleGPRegressor": "posegp.experts.ensemble:EnsembleGPRegressor",
+    "Expert": "posegp.experts.expert:Expert",
+    "Feedback": "posegp.latent.feedback:Feedback",
+    "FixedView": "posegp.tracking.views:FixedView",
+    "FollowingView": "posegp.tracking.views:FollowingView",
+    "GPLVM": "posegp.latent.gplvm:GPLVM",
+    "GPRegressor": "posegp.gp.regressor:GPRegressor",
+    "Guess": "posegp.tracking.guess:Guess",
+    "HMAX": "posegp.features.hmax:HMAX",
+    "Inversion": "posegp.latent.inversion:Inversion",
+    "Kernel": "posegp.gp.kernel:Kernel",
+    "LatentPoseRegressor": "posegp.latent.regressor:LatentPoseRegressor",
+    "LatentSpace": "posegp.latent.space:LatentSpace",
+    "LocalGPRegressor": "posegp.experts.local:LocalGPRegressor",
+    "NeighborGPRegressor": "posegp.experts.neighbors:NeighborGPRegressor",
+    "Network": "posegp.latent.network:Network",
+    "PoseTracker": "posegp.tracking.tracker:PoseTracker",
+    "Posterior": "posegp.gp.posterior:Posterior",
+    "Prior": "posegp.gp.training:Prior",
+    "Refiner": "posegp.tracking.refine:Refiner",
+    "SMARegressor": "posegp.latent.sma:SMARegressor",
+    "Scaler": "posegp.gp.scaling:Scaler",
+    "SiftGrid": "posegp.features.sift:SiftGrid",
+    "SilhouetteDescriptor": "posegp.features.silhouette:SilhouetteDescriptor",
+    "SilhouetteView": "posegp.tracking.views:SilhouetteView",
+    "SparseGP": "posegp.tracking.sparse:SparseGP",
+    "SparseLogisticGate": "posegp.experts.gate:SparseLogisticGate",
+    "Stages": "posegp.tracking.stages:Stages",
+    "Timing": "posegp.experts.sequence:Timing",
+    "VoteGate": "posegp.experts.vote:VoteGate",
+    "Weighting": "posegp.experts.relevance:Weighting",
+    # scikit-learn's estimators whose whole state is arrays and numbers
+    "sklearn.GaussianNB": "sklearn.naive_bayes:GaussianNB",
+    "sklearn.LDA": "sklearn.discriminant_analysis:LinearDiscriminantAnalysis",
+    "sklearn.LinearRegression": "sklearn.linear_model:LinearRegression",
+    "sklearn.LogisticRegression": "sklearn.linear_model:LogisticRegression",
+    "sklearn.PCA": "sklearn.decomposition:PCA",
+    "sklearn.Pipeline": "sklearn.pipeline:Pipeline",
+    "sklearn.Ridge": "sklearn.linear_model:Ridge",
+    "sklearn.RidgeCV": "sklearn.linear_model:RidgeCV",
+    "sklearn.StandardScaler": "sklearn.preprocessing:StandardScaler",
+}
+
+
+def class_named(name: str) -> type:
+    """The class behind a stored name."""
+    if name not in CLASSES:
+        raise ValueError(f"it holds {name[:60]!r}, which is not a class that this posegp loads")
+    return resolve_name(CLASSES[name])
+
+
+def name_of(cls: type) -> str | None:
+    """The stored name of exactly this class (a subclass has none), or None."""
+    for name, home in CLASSES.items():
+        if home.endswith(f":{cls.__name__}") and resolve_name(home) is cls:
+            return name
+    return None

@@ -1,0 +1,300 @@
+# %% [markdown]
+# # 11. Your own video
+#
+# **You have an hour of video and the patience to label a hundred frames. Is that enough, and how
+# would you know?** Until now the labels came free. Here you make them, train on them, decide
+# whether to trust the result, and let the model tell you what to label next.
+#
+# By the end you will be able to go from video files to a table of joints with their uncertainty.
+# You need [notebook 10](10_beyond_the_papers.ipynb). About 25 minutes.
+
+# %%
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import posegp
+from posegp import footage, viz
+from posegp.datasets import read_video
+from posegp.footage.example import write_example
+from posegp.viz.labelling import label_frames
+
+project = Path("my_project")
+new = write_example(project)
+frames = np.stack(list(read_video(project / "new.mp4")))
+
+fig, axes = viz.figure(1, 4, height=1.9)
+for ax, number in zip(axes, (0, 40, 80, 120), strict=True):
+    viz.draw_image(ax, frames[number], f"frame {number}")
+viz.show(fig, alt="Four frames of a generated signer beside a changing television, with no labels.")
+
+# %% [markdown]
+# This generated video stands in for yours. We want its joints, and it has no labels. The cell above
+# also wrote a small project into the folder `my_project`:
+#
+# | File | Holds |
+# |---|---|
+# | `clips/take_1.mp4` to `take_4.mp4` | other footage from the same fixed camera |
+# | `joints.csv` | labels on some frames of those clips |
+# | `new.mp4` | the video above |
+#
+# ## Label
+#
+# The joints file has one row for each labelled frame. Frames are counted from 0, and $x$ and $y$
+# are pixels from the top left corner. A joint that you cannot see gets empty cells, never zeros.
+
+# %%
+pd.read_csv(project / "joints.csv").iloc[:4, :6]
+
+# %% [markdown]
+# **Try it.** The first picture below is already labelled, to show you where the joints go: `r_` is
+# the signer's own right, on the left of the picture. Move *picture* on by one and click the joint
+# that the title asks for. Each click is saved to the file at once, and moves on to the next joint.
+# To correct a joint, pick it under *joint* and click again.
+
+# %%
+label_frames(project / "clips/take_1.mp4", project / "joints.csv", new.names, [10, 12, 47, 83, 118])
+
+# %% [markdown]
+# ## Train, and decide whether to trust it
+#
+# A model's error on the frames that it learned from says nothing: it may have memorised them. So
+# training hides whole clips in turn and measures the **held-out error**, the mean distance between
+# predicted and labelled joints on the hidden clips. Two baselines give that number a meaning:
+#
+# - the **mean pose** ignores the picture. A model that does no better has learned nothing;
+# - **k-NN** averages the labels of the $k$ most similar frames. A model that does no better has
+#   only memorised.
+
+# %%
+tracker = footage.train_from_files(project / "clips", project / "joints.csv")
+print(footage.training_report(tracker))
+
+errors = tracker.validation_
+assert errors["PoseTracker"] < 0.7 * min(errors["k-NN"], errors["mean pose"])
+
+# %% [markdown]
+# ## Save and predict
+#
+# A saved model is one file of arrays and JSON, so opening one never runs code. Prediction writes a
+# row for every frame. Beside each coordinate stands its standard deviation, in pixels.
+
+# %%
+posegp.save(tracker, project / "model.posegp")
+model = posegp.load(project / "model.posegp")
+
+doubts = footage.predict_files(
+    model, project / "new.mp4", project / "new.csv", project / "overlay.mp4", n_suggestions=4
+)
+table = pd.read_csv(project / "new.csv")
+table.filter(regex="frame|r_wrist").head(4).round(1)
+
+# %% [markdown]
+# `my_project/overlay.mp4` now shows the joints on the video, and plays in a browser.
+#
+# With real footage you would stop here and hope. This video is generated, so we know its true
+# joints and can check the report's promise.
+
+
+# %%
+def columns(*endings):
+    """The table's columns with these endings, as (frames, joints, endings)."""
+    return np.stack([table[[f"{n}_{end}" for n in new.names]] for end in endings], axis=-1)
+
+
+joints, std = columns("x", "y"), columns("x_std", "y_std")
+error = np.linalg.norm(joints - new.joints, axis=2).mean(axis=1)  # one number a frame
+uncertainty = np.linalg.norm(std, axis=2).mean(axis=1)
+
+assert 0.6 < error.mean() / errors["PoseTracker"] < 1.5
+viz.say(
+    f"From {len(tracker.rows_)} labelled frames, the report promised an error of "
+    f"**{errors['PoseTracker']:.1f} px**. On the new video it is **{error.mean():.1f} px**."
+)
+
+# %% [markdown]
+# ## What to label next
+#
+# The error is far from even, and on your own video you cannot see it. You can see the model's
+# uncertainty. `predict_files` returned the frames where that peaks, kept apart in time because
+# neighbouring frames would teach the same thing.
+#
+# **Try it.** Play the video, or drag *frame* to a marked peak. Watch the ellipses, two standard
+# deviations wide each way: they are largest at the wrists. Can you find a frame where the true
+# skeleton, in black, escapes its ellipse?
+
+
+# %%
+def draw_frame(axes, frame):
+    viz.draw_image(axes[0], frames[frame], f"frame {frame}")
+    viz.draw_skeleton(axes[0], new.joints[frame], new.parents, viz.color("truth"), linewidth=1.2)
+    viz.draw_skeleton(axes[0], joints[frame], new.parents, viz.color("tracker"), std=std[frame])
+    axes[0].set(xlim=(0, frames.shape[2] - 1), ylim=(frames.shape[1] - 1, 0))
+    axes[1].axvline(frame, ymax=0.88, linewidth=1, color=viz.color("data"))
+
+
+fig, axes = viz.figure(1, 2, height=3)
+axes[1].plot(error, color=viz.color("truth"), linewidth=1, label="true error")
+axes[1].plot(uncertainty, color=viz.color("tracker"), label="uncertainty")
+axes[1].plot(doubts["frame"], doubts["uncertainty"], "o", color=viz.PALETTE[0], label="label next")
+axes[1].set(xlabel="frame", ylabel="mean over joints (px)", ylim=(0, 1.35 * error.max()))
+axes[1].legend(loc="upper center", ncols=3, fontsize=8, columnspacing=0.8, handlelength=1.2)
+viz.explore(
+    draw_frame,
+    axes,
+    alt="The tracked and true skeletons on the most uncertain frame, beside error and uncertainty "
+    "over time, which agree only roughly.",
+    frame=viz.player("frame", len(frames), int(doubts["frame"][0])),
+)
+
+# %%
+surest, _, doubted = (part.mean() for part in np.array_split(error[np.argsort(uncertainty)], 3))
+assert doubted > surest
+viz.say(
+    f"The most uncertain third of the frames has a true error of **{doubted:.1f} px**, and the "
+    f"surest third **{surest:.1f} px**. Uncertainty is a guide and no more: it measures how "
+    "unfamiliar a frame looks, and a familiar-looking frame can still be wrong."
+)
+
+# %% [markdown]
+# ## Now with your own files
+#
+# Label a few dozen frames of each clip, spread over the poses that matter. Then train, label what
+# the model suggests, and train again until the held-out error is small enough for your purpose.
+#
+#     label_frames("take.mp4", "mine.csv", ["nose", "paw", "tail"], range(0, 900, 20))
+#     mine = footage.train_from_files("take.mp4", "mine.csv")
+#     doubts = footage.predict_files(mine, "take.mp4", "predicted.csv")
+#     label_frames("take.mp4", "mine.csv", ["nose", "paw", "tail"], doubts["frame"])
+#
+# A source may also be a folder of images, and the labels may come from DeepLabCut or in COCO's
+# format. The same two steps run in a terminal:
+#
+#     posegp train my_project/clips --joints my_project/joints.csv -o model.posegp
+#     posegp predict model.posegp my_project/new.mp4 -o new.csv --overlay overlay.mp4
+#
+# ## Exercises
+#
+# ### Exercise 1: predict
+#
+# A friend labels 200 frames in a row, tests on every fifth of them, trains on the rest, and gets a
+# tiny error. What should they expect on tomorrow's footage?
+# (a) About the same error. (b) A larger error. (c) A smaller one, once all 200 are used.
+
+# %% jupyter={"source_hidden": true}
+# The check for exercise 1, folded because it gives the answer away.
+check_1 = viz.quiz(
+    "b",
+    a="How different is a test frame from the training frames just before and after it?",
+    b="Each test frame had near copies in training. Tomorrow's frames will have none.",
+    c="More labels help a little, but was the first figure a fair one?",
+)
+
+# %%
+check_1(...)  # "a", "b" or "c"
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# check_1("b")
+# ```
+#
+# Neighbouring frames are near copies, so that test measured memory. This is why the report holds
+# out whole clips, or long stretches of a lone clip, and why labels are best spread thinly.
+#
+# </details>
+
+# %% [markdown]
+# ### Exercise 2: try
+#
+# A Gaussian lies within 1.645 standard deviations of its mean 90% of the time. Write the share of
+# the true coordinates that fall in that interval, and see whether the `_std` columns are honest.
+
+
+# %% jupyter={"source_hidden": true}
+# The check for exercise 2, folded because it gives the answer away.
+@viz.exercise(
+    wrong=[
+        lambda truth, mean, std: np.mean(truth - mean < 1.645 * std),
+        lambda truth, mean, std: np.mean(np.abs(truth - mean) < std),
+    ]
+)
+def check_2(coverage):
+    got = coverage(np.array([1.0, -3.0, 3.0, 5.0]), np.zeros(4), np.array([2, 1, 2, 2]))
+    assert got < 0.7, f"You counted {got:.0%}, not 50%. A miss can lie on either side of the mean."
+    assert got == 0.5, f"You counted {got:.0%}, not 50%. Compare each miss with 1.645 * std."
+    return f"On the new video the 90% intervals hold {coverage(new.joints, joints, std):.0%}."
+
+
+# %%
+def coverage(truth, mean, std):
+    return ...
+
+
+check_2(coverage)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# check_2(lambda truth, mean, std: np.mean(np.abs(truth - mean) < 1.645 * std))
+# ```
+#
+# The widths were fitted to the errors on held-out clips, so they hold on footage like those clips.
+#
+# </details>
+
+# %% [markdown]
+# ### Exercise 3: break it
+#
+# Someone knocks the camera, and the picture slides sideways. Find a shift of at most 60 pixels that
+# more than doubles the error. Do the intervals still hold?
+
+
+# %% jupyter={"source_hidden": true}
+# The check for exercise 3, folded because it gives the answer away.
+@viz.exercise(wrong=[2, 200])
+def check_3(shift):
+    assert abs(shift) <= 60, "Keep the signer in the picture: 60 pixels at most."
+    moved, spread = model.predict(np.roll(frames, int(shift), axis=2), return_std=True)
+    misses = moved - new.joints - [int(shift), 0]
+    ratio = np.linalg.norm(misses, axis=2).mean() / error.mean()
+    assert ratio > 2, f"The error is only {ratio:.1f} times as large. Knock it harder."
+    held = np.mean(np.abs(misses) < 1.645 * spread)
+    return f"The error is {ratio:.1f} times as large, and the 90% intervals hold {held:.0%}."
+
+
+# %%
+check_3(...)  # pixels to the right
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# check_3(50)
+# ```
+#
+# Training uses slightly shifted copies of each frame, so a nudge does little harm. A large shift is
+# unlike anything labelled, and the intervals, fitted on the old view, no longer keep their promise.
+# If the camera moves, label frames from the new view and train again.
+#
+# </details>
+
+# %% [markdown]
+# ## What you learned
+#
+# - Labels on some frames of a few clips are enough to track a fixed view.
+# - The error on held-out clips, read beside the mean pose and k-NN, says whether to trust a model.
+# - The model's uncertainty points to the frames that are worth labelling next.
+#
+# ## Where it fails
+#
+# - The report speaks only for footage like the labelled clips. A new view, room or person needs new
+#   labels, and the uncertainty may not warn you enough.
+# - It tracks one subject. For crowds, a moving camera, or ordinary human joints with no labels at
+#   all, a pretrained pose network is the better tool.
+#
+# **Next:** this is the end of the course. [Back to the map](00_start_here.ipynb), or on to your own
+# footage.

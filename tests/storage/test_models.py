@@ -1,0 +1,78 @@
+"""Every model comes back from a file as it went in, now and from each released version."""
+
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from tests.storage.make_fixtures import MODELS, answers, fit
+
+import posegp
+from posegp.storage.classes import CLASSES, class_named, name_of
+from posegp.tracking.views import View
+
+HERE = Path(__file__).parent
+
+
+def round_trip(model, folder):
+    posegp.save(model, folder / "model.posegp")
+    return posegp.load(folder / "model.posegp")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_answers_are_identical_after_loading(tmp_path, name):
+    model, X = fit(name)
+    loaded = round_trip(model, tmp_path)
+    assert type(loaded) is type(model)
+    assert repr(clone(loaded)) == repr(model)
+    np.testing.assert_equal(answers(loaded, X), answers(model, X))
+
+
+@pytest.mark.parametrize("folder", sorted(HERE.glob("version_*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("name", MODELS)
+def test_stored_files_still_open(folder, name):
+    model = posegp.load(folder / f"{name}.posegp")
+    clone(model)  # every setting is there
+    with np.load(folder / f"{name}.npz") as expected:
+        found = answers(model, expected["X"])
+        for key in set(expected) - {"X"}:  # another machine's BLAS and OpenCV round differently
+            np.testing.assert_allclose(found[key], expected[key], rtol=1e-2, atol=1e-2)
+
+
+def test_every_public_model_is_covered():
+    public = [getattr(posegp, name) for name in posegp.__all__]
+    models = {cls for cls in public if isinstance(cls, type) and issubclass(cls, BaseEstimator)}
+    assert models == {type(model) for model in MODELS.values()}
+    assert (HERE / f"version_{posegp.storage.FORMAT_VERSION}").is_dir()
+    assert all(name_of(class_named(name)) == name for name in CLASSES)
+    assert all(map(name_of, get_args(View)))  # a tracker picks one by its data
+
+
+@pytest.fixture
+def table():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2)), columns=["é", "=b"])
+    return X, np.sin(X.sum(axis=1))
+
+
+def test_column_names_a_generator_and_a_named_scikit_learn_gate(tmp_path, table):
+    options = {"gate": LogisticRegression(), "random_state": np.random.RandomState(3)}
+    model = posegp.LocalGPRegressor(n_experts=2, **options).fit(*table)
+    loaded = round_trip(model, tmp_path)
+    assert loaded.feature_names_in_.tolist() == ["é", "=b"]
+    assert loaded.random_state.rand() == model.random_state.rand()
+    np.testing.assert_array_equal(loaded.predict(table[0]), model.predict(table[0]))
+
+
+def test_a_custom_part_is_refused_by_name(tmp_path):
+    class GPRegressor(posegp.GPRegressor):
+        pass
+
+    with pytest.raises(ValueError, match=r"model\.gate: .* RandomForestClassifier"):
+        posegp.save(posegp.LocalGPRegressor(gate=RandomForestClassifier()), tmp_path / "a")
+    with pytest.raises(ValueError, match=r"<locals>\.GPRegressor"):
+        posegp.save(GPRegressor(), tmp_path / "a")
+    assert not list(tmp_path.iterdir())
