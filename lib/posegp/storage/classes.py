@@ -15,7 +15,7 @@ CLASSES = {
     "Expert": "posegp.experts.expert:Expert",
     "Feedback": "posegp.latent.feedback:Feedback",
     "FixedView": "posegp.tracking.views:FixedView",
-    "FollowingView": "posegp.tracking.views:FollowingView",
+    "FollowingView": "posegp.tracking.following:FollowingView",
     "GPLVM": "posegp.latent.gplvm:GPLVM",
     "GPRegressor": "posegp.gp.regressor:GPRegressor",
     "Guess": "posegp.tracking.guess:Guess",

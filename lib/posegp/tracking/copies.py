@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-SHIFT, ZOOM, STRETCH, TURN, BEND = 0.02, 0.04, 0.02, 0.05, 0.015
+SHIFT, ZOOM, STRETCH, TURN, BEND = 0.02, 0.04, 0.02, 0.05, 0.01
 LIGHT, THICK = 0.1, 0.15
 
 

@@ -17,7 +17,7 @@ from posegp.tracking.sparse import SparseGP, column_patterns, fit_sparse, releva
 
 POINTS = 1200  # inducing points
 RANK = 96  # relevant directions
-NOISES = (0.003, 0.02, 0.15)
+NOISE = 0.03
 WIDTH, FOCUSED_WIDTH = 1.0, 0.5
 
 
@@ -34,9 +34,9 @@ class Guess:
 
 
 def _focused(
-    Z: np.ndarray, Y: np.ndarray, unseen: np.ndarray, noise: float, rng: np.random.Generator
+    Z: np.ndarray, Y: np.ndarray, unseen: np.ndarray, rng: np.random.Generator
 ) -> SparseGP:
-    return fit_sparse(Z[~unseen], Y[~unseen], None, POINTS, FOCUSED_WIDTH, [noise], rng)
+    return fit_sparse(Z[~unseen], Y[~unseen], None, POINTS, FOCUSED_WIDTH, NOISE, rng)
 
 
 def fit_guess(
@@ -48,14 +48,14 @@ def fit_guess(
     n_jobs: int | None,
 ) -> tuple[Guess, np.ndarray, np.ndarray]:
     """Fit one GP, and with `relevance` a second on the directions that the first one uses."""
-    gp = fit_sparse(X, Y, fold, POINTS, WIDTH, NOISES, rng)
+    gp = fit_sparse(X, Y, fold, POINTS, WIDTH, NOISE, rng)
     if not relevance:
         poses, novelty = gp.predict(X, fold)
         return Guess(gp, None), poses, novelty
     # Directions are learned from labels, so each fold needs its own, and its own second GP.
     maps = relevant_directions(gp, X, fold, RANK, rng)
     tasks = (
-        (X @ directions, Y, fold == f, 3 * gp.kernel.noise, seed)
+        (X @ directions, Y, fold == f, seed)
         for f, (directions, seed) in enumerate(zip(maps, rng.spawn(len(maps)), strict=True))
     )
     *others, final = map(Guess, parallel_map(_focused, tasks, n_jobs, "threads"), maps)

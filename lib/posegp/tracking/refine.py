@@ -15,7 +15,7 @@ from posegp.tracking.sparse import SparseGP, fit_sparse
 TRIALS = 8000  # knocked-off poses that each joint's GP learns from, at most
 POINTS = 800
 WIDTH, NOISE, CONTEXT = 1.0, 0.1, 0.8
-MOST_STEPS = 3
+KNOCK, STEPS = 0.45, 4  # several short, sure steps beat one long one
 
 
 def _look(
@@ -30,25 +30,29 @@ def _look(
 
 @dataclass(frozen=True, eq=False)
 class Refiner:
-    """For each joint, a GP from patch to correction, and the number of times to apply it."""
+    """For each joint, a GP from its patch to its correction.
+
+    Attributes:
+        helps: (J,) whether the joint is moved at all.
+        size: the window's width and height.
+    """
 
     gps: list[SparseGP]
-    steps: np.ndarray
-    size: np.ndarray  # the window's width and height
+    helps: np.ndarray
+    size: np.ndarray
 
-    def path(
+    def __call__(
         self, maps: list[np.ndarray], poses: np.ndarray, fold: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Poses (steps + 1, N, J, 2) from the guess on, and the last patches' novelty (N, J)."""
-        path = np.repeat(poses[None], MOST_STEPS + 1, axis=0)
-        rows, novelty = np.arange(len(poses)), np.empty(poses.shape[:2])
-        for step in range(MOST_STEPS):
+        """Corrected poses (N, J, 2), and the novelty (N, J) of the patches they end on."""
+        poses, rows, novelty = poses.copy(), np.arange(len(poses)), np.empty(poses.shape[:2])
+        for _ in range(STEPS):
             for joint, gp in enumerate(self.gps):
-                if step < max(self.steps[joint], 1):
-                    X = _look(maps, self.size, rows, path[step], joint)
-                    move, novelty[:, joint] = gp.predict(X, fold)
-                    path[step + 1 :, :, joint] += move * (step < self.steps[joint])
-        return path, novelty
+                move, novelty[:, joint] = gp.predict(
+                    _look(maps, self.size, rows, poses, joint), fold
+                )
+                poses[:, joint] += self.helps[joint] * move
+        return poses, novelty
 
 
 def fit_refiner(
@@ -63,19 +67,19 @@ def fit_refiner(
 ) -> Refiner:
     """Learn from true and held-out poses (N, J, 2), of which the first `n_real` are not copies.
 
-    A joint keeps as many steps as help on held-out folds, which may be none.
+    A joint is left alone unless correcting it helps on held-out folds.
     """
     rows = np.resize(rng.permutation(len(truth)), min(TRIALS, 4 * len(truth)))
-    errors = np.nan_to_num(guessed - truth)[rng.integers(len(truth), size=len(rows))]
+    errors = KNOCK * np.nan_to_num(guessed - truth)[rng.integers(len(truth), size=len(rows))]
     starts = np.where(np.isnan(truth), guessed, truth)[rows]
     starts += errors * rng.choice([-1, 1], (len(rows), 1, 2)) + rng.normal(0, 0.5, starts.shape)
     moves = truth[rows] - starts
     tasks = (
-        (_look(maps, size, rows, starts, j), moves[:, j], fold[rows], POINTS, WIDTH, [NOISE], seed)
+        (_look(maps, size, rows, starts, j), moves[:, j], fold[rows], POINTS, WIDTH, NOISE, seed)
         for j, seed in enumerate(rng.spawn(truth.shape[1]))
     )
     gps = parallel_map(fit_sparse, tasks, n_jobs, "threads")
-    trial = Refiner(gps, np.full(len(gps), MOST_STEPS), size)
-    path = trial.path(maps, guessed[:n_real], fold[:n_real])[0]
-    distances = np.nansum(np.linalg.norm(path - truth[:n_real], axis=3), axis=1)
-    return Refiner(gps, distances.argmin(axis=0), size)
+    trial = Refiner(gps, np.ones(len(gps), bool), size)
+    poses = np.array([guessed[:n_real], trial(maps, guessed[:n_real], fold[:n_real])[0]])
+    before, after = np.nansum(np.linalg.norm(poses - truth[:n_real], axis=3), axis=1)
+    return Refiner(gps, after < before, size)

@@ -5,9 +5,7 @@ are sums over rows, so leaving a fold out only subtracts that fold's share. The 
 the rows, which is what lets the tracker train on many altered copies of each frame.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -23,7 +21,7 @@ class SparseGP:
     """The posterior mean given all rows, and given all but each fold.
 
     Attributes:
-        kernel: squared exponential, with one length scale and the chosen noise.
+        kernel: squared exponential, with one length scale.
         centre: (D,) subtracted from inputs.
         points: (M, D) the inducing points, centred.
         homes: (M,) the fold that each point came from.
@@ -68,21 +66,14 @@ def column_patterns(Y: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
 
 
 def _solve(
-    basis: np.ndarray, Y: np.ndarray, fold: np.ndarray, n_folds: int, noises: Sequence[float]
+    basis: np.ndarray, Y: np.ndarray, fold: np.ndarray, n_folds: int, noise: float
 ) -> np.ndarray:
-    """Ridge weights (noises, K + 1, M, P) on `basis`; the last of K + 1 leaves nothing out."""
-    parts = [(basis[fold == f], Y[fold == f]) for f in range(n_folds)] or [(basis, Y)]
-    shares: list[Any] = [((b.T @ b).astype(float), (b.T @ y).astype(float)) for b, y in parts]
-    gram, moment = (sum(terms[1:], terms[0]) for terms in zip(*shares, strict=True))
-    return np.array(
-        [
-            [
-                Posterior.fit(Kernel(noise=noise), gram - own_gram, moment - own_moment).weights
-                for own_gram, own_moment in [*shares[:n_folds], (0, 0)]
-            ]
-            for noise in noises
-        ]
-    )
+    """Ridge weights (K + 1, M, P) on `basis`; the last leaves nothing out."""
+    parts = ((basis[fold == f], Y[fold == f]) for f in range(n_folds)) if n_folds else [(basis, Y)]
+    grams, moments = map(np.array, zip(*((b.T @ b, b.T @ y) for b, y in parts), strict=True))
+    gram, moment = grams.sum(axis=0, dtype=float), moments.sum(axis=0, dtype=float)
+    systems = [(gram - grams[f], moment - moments[f]) for f in range(n_folds)] + [(gram, moment)]
+    return np.array([Posterior.fit(Kernel(noise=noise), *system).weights for system in systems])
 
 
 def fit_sparse(
@@ -91,13 +82,13 @@ def fit_sparse(
     fold: np.ndarray | None,
     n_points: int,
     width: float,
-    noises: Sequence[float],
+    noise: float,
     rng: np.random.Generator,
 ) -> SparseGP:
     """Fit float32 X (N, D) to Y (N, P), in which NaN is a missing value.
 
-    `width` is the length scale, in root-mean-square distances between rows. The noise is the one
-    of `noises` with the least absolute error on the folds (N,); without folds, give just one.
+    `fold` (N,) numbers each row's fold from 0, or is None. `width` is the length scale, in
+    root-mean-square distances between rows, and `noise` a share of the signal's variance.
     """
     n_folds = 0 if fold is None else fold.max() + 1
     fold = np.zeros(len(X), int) if fold is None else fold
@@ -105,28 +96,25 @@ def fit_sparse(
     centre = X.mean(axis=0)
     points = X[chosen] - centre
     length = width * max(np.sqrt(2 * np.vdot(points, points) / len(points)), 1e-6)
-    prior = SparseGP(Kernel(float(length), noise=JITTER), centre, points, fold[chosen], Y, Y)
+    prior = SparseGP(Kernel(float(length), noise=noise), centre, points, fold[chosen], Y, Y)
 
     basis = prior.similarity(X)
     among = basis[chosen].astype(float)
-    factor = Posterior.fit(prior.kernel, among, np.zeros((len(among), 1))).factor.astype(np.float32)
+    factor = Posterior.fit(Kernel(noise=JITTER), among, np.zeros((len(among), 1))).factor.astype(
+        np.float32
+    )
     level = basis.mean(axis=0)
     basis -= level  # centring both sides stands in for the kernel's bias
     basis = solve_triangular(factor, basis.T, lower=True, overwrite_b=True, check_finite=False).T
     mean = np.nansum(Y, axis=0) / np.maximum(np.isfinite(Y).sum(axis=0), 1)
     Y = (Y - mean).astype(np.float32)
 
-    weights = np.empty((len(noises), n_folds + 1, len(points), Y.shape[1]), np.float32)
+    weights = np.empty((n_folds + 1, len(points), Y.shape[1]), np.float32)
     for rows, columns in column_patterns(Y):
         known = basis if rows.all() else basis[rows]
-        weights[..., columns] = _solve(known, Y[rows][:, columns], fold[rows], n_folds, noises)
-    errors = np.zeros(len(noises))
-    for f in range(n_folds if len(noises) > 1 else 0):
-        errors += np.nansum(np.abs(basis[fold == f] @ weights[:, f] - Y[fold == f]), axis=(1, 2))
-    best = int(errors.argmin())
-    weights = np.array([solve_triangular(factor.T, w, check_finite=False) for w in weights[best]])
-    kernel = Kernel(float(length), noise=noises[best])
-    return SparseGP(kernel, centre, points, prior.homes, weights, mean - level @ weights)
+        weights[..., columns] = _solve(known, Y[rows][:, columns], fold[rows], n_folds, noise)
+    weights = np.array([solve_triangular(factor.T, w, check_finite=False) for w in weights])
+    return replace(prior, weights=weights, offsets=mean - level @ weights)
 
 
 def relevant_directions(

@@ -34,9 +34,9 @@ def second_look(
     """
     cues = [np.broadcast_to(novelty[:, None] + 0.01, poses.shape[:2])]
     if refiner is not None:
-        path, strangeness = refiner.path(maps, poses, fold)
-        cues += [strangeness + 0.01, np.linalg.norm(path[-1] - poses, axis=2) + 0.5]
-        poses = path[-1]
+        refined, strangeness = refiner(maps, poses, fold)
+        cues += [strangeness + 0.01, np.linalg.norm(refined - poses, axis=2) + 0.5]
+        poses = refined
     return poses, np.stack(cues, axis=2)
 
 

@@ -39,7 +39,7 @@ def choose_strength(
             strength = np.full(joints.shape[1], STRENGTHS[k])
             tried[k, run] = _smooth_joints(laid_out[0], laid_out[1], strength)[slots]
     errors = np.nansum(np.linalg.norm(tried - truth, axis=3), axis=1)
-    best = (errors <= 1.002 * errors.min(axis=0)).argmax(axis=0)  # the gentlest of the near-best
+    best = (errors <= 1.005 * errors.min(axis=0)).argmax(axis=0)  # the gentlest of the near-best
     return np.take(STRENGTHS, best), np.take_along_axis(tried, best[None, None, :, None], 0)[0]
 
 

@@ -7,8 +7,9 @@ from posegp.features.frames import BLOCK
 from posegp.tracking.cells import SIDES, cell_maps, channel_gains
 from posegp.tracking.copies import altered_copy
 from posegp.tracking.describe import Describer
+from posegp.tracking.following import FollowingView
 from posegp.tracking.sparse import fit_sparse
-from posegp.tracking.views import FixedView, FollowingView, View, cut_all, into_frame, into_window
+from posegp.tracking.views import FixedView, View, cut_all, into_frame, into_window
 
 MOST_COPIES = 10  # rows for each labelled frame, itself included
 
@@ -24,7 +25,7 @@ def _held_out_error(
     windows, places = cut_all(view, frames)
     cells = cell_maps(windows, SIDES[:1])[0]
     X, Y = (cells * channel_gains(cells)).reshape(len(cells), -1), into_window(joints, places)
-    gp = fit_sparse(X, Y.reshape(len(Y), -1), fold, 500, 1.0, [0.02], np.random.default_rng(0))
+    gp = fit_sparse(X, Y.reshape(len(Y), -1), fold, 500, 1.0, 0.02, np.random.default_rng(0))
     return mean_distance(into_frame(gp.predict(X, fold)[0].reshape(Y.shape), places)[0] - joints)
 
 

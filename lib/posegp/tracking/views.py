@@ -7,17 +7,16 @@ height, from 0 to 1, so that the frame's size never matters.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
-from posegp.features.frames import resize, to_grey, working_shape
+from posegp.features.frames import resize, to_grey
 from posegp.features.silhouette import centre_figure
 
 SIDE = 96  # a window of video has about SIDE x SIDE pixels
 MARGIN = 0.15  # around the joints, as a share of their extent
-LEVELS = 16  # of each of red, green and blue, when colours are counted
 
 Cut = tuple[np.ndarray, np.ndarray]
 
@@ -27,7 +26,8 @@ def frame_size(frame: np.ndarray) -> np.ndarray:
     return np.array(frame.shape[1::-1])
 
 
-def _window_shape(extent: np.ndarray, side: float) -> tuple[int, int]:
+def window_shape(extent: np.ndarray, side: float) -> tuple[int, int]:
+    """The height and width of about side² pixels that suit a box of this width and height."""
     stretch = np.sqrt(np.clip(extent[1] / extent[0], 1 / 6, 6))
     return round(side * stretch), round(side / stretch)
 
@@ -88,7 +88,7 @@ class FixedView:
             low, high = np.nanpercentile(joints, [0.5, 99.5], axis=(0, 1)).clip(0, 1)
             margin = MARGIN * max(*(high - low) * sizes[0], sizes[0].min() / 4) / sizes[0]
             low, high = np.maximum(low - margin, 0), np.minimum(high + margin, 1)
-        shape = _window_shape((high - low) * sizes[0], SIDE)
+        shape = window_shape((high - low) * sizes[0], SIDE)
         aspects = np.unique(sizes[:, 0] / sizes[:, 1])
         view = cls((low + high) / 2, high - low, shape, aspects, np.zeros(shape))
         sample = [to_grey(view(frame)[0]) for frame in frames[:: len(frames) // 50 + 1]]
@@ -113,89 +113,10 @@ class FixedView:
         return cv2.matchTemplate(to_grey(candidate[0]), self.usual, cv2.TM_CCOEFF_NORMED).item()
 
 
-def _colour_codes(frame: np.ndarray) -> np.ndarray:
-    small = resize(frame, working_shape(frame.shape, SIDE))
-    if small.ndim == 2:
-        small = cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)
-    red, green, blue = (part.astype(np.int16) for part in cv2.split(small // (256 // LEVELS)))
-    return (red * LEVELS + green) * LEVELS + blue
+class View(Protocol):
+    """Takes a uint8 frame that is not blank."""
 
-
-def _bell(length: int, middle: float, deviation: float) -> np.ndarray:
-    return np.exp(-0.5 * ((np.arange(length) + 0.5 - middle) / deviation) ** 2)
-
-
-def _locate(belief: np.ndarray, reach: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Mean shift: the middle and deviation (x, y) of the blob in `belief` of about this reach."""
-    across, down = (np.arange(length) + 0.5 for length in frame_size(belief))
-    weights = belief.sum(axis=0), belief.sum(axis=1)
-    for slack in (4, 2, 2, 0):
-        pairs = [(axis, w / w.sum()) for axis, w in zip((across, down), weights, strict=True)]
-        middle = np.array([axis @ w for axis, w in pairs])
-        if slack:
-            x, y = map(_bell, frame_size(belief), middle, slack * reach)
-            weights = y @ belief * x + 1e-30, belief @ x * y + 1e-30
-    squares = np.array([axis**2 @ w for axis, w in pairs])
-    return middle, np.sqrt(np.maximum(squares - middle**2, 1))
-
-
-@dataclass(frozen=True, eq=False)
-class FollowingView:
-    """A window that follows the colours of the person.
-
-    Attributes:
-        colours: (16^3,) how strongly each colour belongs to the person, from 0 to 1.
-        reach: the usual deviation (x, y) of those colours about their middle, in working pixels.
-        extent: the box's width and height, in shares of the frame's shorter side.
-        shape: the window's height and width.
-    """
-
-    colours: np.ndarray
-    reach: np.ndarray
-    extent: np.ndarray
-    shape: tuple[int, int]
-
-    @classmethod
-    def fit(cls, frames: list[np.ndarray], joints: np.ndarray) -> "FollowingView":
-        """Learn the colours that gather at the 2D joints or, given 3D ones, near the middle."""
-        rows = range(0, len(frames), len(frames) // 300 + 1)
-        codes = [_colour_codes(frames[row]) for row in rows]
-        pixels = [
-            joints[row, :, :2] * frame_size(code) for row, code in zip(rows, codes, strict=True)
-        ]
-        near, anywhere = np.zeros((2, LEVELS**3))
-        for code, points in zip(codes, pixels, strict=True):
-            middle, deviation = frame_size(code) / 2, frame_size(code) / 5
-            if joints.shape[2] == 2:
-                middle, deviation = np.nanmean(points, axis=0), np.nanstd(points, axis=0) + 2
-            x, y = map(_bell, frame_size(code), middle, deviation)
-            near += np.bincount(code.ravel(), np.outer(y, x).ravel(), LEVELS**3)
-            anywhere += np.bincount(code.ravel(), minlength=LEVELS**3)
-        near, anywhere = (
-            gaussian_filter(counts.reshape((LEVELS,) * 3), 0.4).ravel()
-            for counts in (near, anywhere)
-        )
-        excess = (near - anywhere * near.sum() / anywhere.sum()) / (anywhere + 20)
-        top = np.quantile(excess, 0.98, weights=anywhere, method="inverted_cdf")
-        colours = (np.clip(excess / max(top, 1e-9), 0, 1) ** 4 + 1e-6).astype(np.float32)
-
-        reach = np.full(2, float(SIDE))
-        for _ in range(2):
-            found = np.array([_locate(colours[code], reach) for code in codes])
-            reach = np.median(found[:, 1], axis=0)
-        extent = np.minimum(4.2 * np.maximum(reach, 0.7 * reach.max()), frame_size(codes[0]))
-        if joints.shape[2] == 2:
-            furthest = np.nanpercentile(np.abs(pixels - found[:, :1]), 99.5, axis=(0, 1))
-            extent = 2 * (furthest + MARGIN * max(2 * furthest.max(), SIDE / 4))
-        return cls(colours, reach, extent / SIDE, _window_shape(extent, 0.85 * SIDE))
-
-    def __call__(self, frame: np.ndarray) -> Cut:
-        belief, size = self.colours[_colour_codes(frame)], frame_size(frame)
-        middle = _locate(belief, self.reach)[0] * size / frame_size(belief)
-        return cut(frame, middle, self.extent * size.min(), self.shape)
-
-
-View = SilhouetteView | FixedView | FollowingView
+    def __call__(self, frame: np.ndarray) -> Cut: ...
 
 
 def cut_all(view: View, frames: Iterable[np.ndarray]) -> Cut:
