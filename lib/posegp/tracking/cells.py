@@ -22,10 +22,15 @@ def _channels(window: np.ndarray) -> np.ndarray:
     return np.concatenate([orientation_maps(grey, 0.7), [grey, *hues]])
 
 
+def _pool(channels: np.ndarray, down: np.ndarray, across: np.ndarray) -> np.ndarray:
+    narrow = channels.reshape(-1, channels.shape[2]) @ across.T
+    return down @ narrow.reshape(*channels.shape[:2], -1)
+
+
 def cell_maps(windows: np.ndarray, sides: tuple[int, ...] = SIDES) -> list[np.ndarray]:
     """For each side of cell, float32 (N, h, w, channels), with each cell's contrast evened out."""
     pools = [[pooling(n, max(round(n / side), 1)) for n in windows.shape[1:3]] for side in sides]
-    each = ([down @ c @ across.T for down, across in pools] for c in map(_channels, windows))
+    each = ([_pool(c, *pair) for pair in pools] for c in map(_channels, windows))
     maps = []
     for level in zip(*each, strict=True):
         cells = np.stack(level)

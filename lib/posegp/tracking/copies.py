@@ -3,8 +3,12 @@
 import cv2
 import numpy as np
 
-SHIFT, ZOOM, STRETCH, TURN, BEND = 0.02, 0.04, 0.02, 0.05, 0.01
-LIGHT, THICK = 0.1, 0.15
+# Standard deviations. Lengths are in shares of the window's side.
+SHIFT, BEND = 0.02, 0.01
+ZOOM, STRETCH, LIGHT = 0.04, 0.02, 0.1  # logarithms of factors
+TURN = 0.05  # radians
+THICK = 0.15  # of the level at which a blurred silhouette is cut
+BUILDS = 2.5  # silhouettes bend and stretch this much more, to stand in for other bodies
 
 
 def _restyle(window: np.ndarray, silhouette: bool, rng: np.random.Generator) -> np.ndarray:
@@ -26,11 +30,11 @@ def altered_copy(
     """
     size = np.array(window.shape[1::-1])
     middle, side, flat = (size - 1) / 2, np.sqrt(size.prod()), joints.shape[1] == 2
-    turn = flat * TURN * rng.normal()
+    turn, variety = flat * TURN * rng.normal(), BUILDS if silhouette else 1
     linear = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
-    linear *= np.exp(ZOOM * rng.normal() + STRETCH * rng.normal(size=2))
+    linear *= np.exp(ZOOM * rng.normal() + variety * STRETCH * rng.normal(size=2))
     shift = middle + SHIFT * side * rng.normal(size=2) - linear @ middle
-    bend = flat * BEND * side * rng.standard_normal((5, 5, 2), np.float32)
+    bend = flat * variety * BEND * side * rng.standard_normal((5, 5, 2), np.float32)
     bend = cv2.resize(bend.astype(np.float32), size.tolist(), interpolation=cv2.INTER_CUBIC)
 
     # The copy's pixel p shows the window at linear @ p + shift + bend[p].

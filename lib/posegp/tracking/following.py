@@ -62,19 +62,21 @@ def _locate(belief: np.ndarray, reach: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class FollowingView:
-    """A window that follows the middle and the height of the person's colours, and dims the rest.
+    """A window that follows the middle and the height of the person's colours.
 
     Attributes:
         colours: (16³,) how strongly each colour belongs to the person, from 0 to 1.
         reach: the usual deviation (x, y) of those colours, in a frame whose shorter side is `SIDE`.
         extent: the box's usual width and height, in the same pixels.
         shape: the window's height and width.
+        dim: darken the other colours. It helps 3D poses, which have no second stage.
     """
 
     colours: np.ndarray
     reach: np.ndarray
     extent: np.ndarray
     shape: tuple[int, int]
+    dim: bool
 
     @classmethod
     def fit(cls, frames: list[np.ndarray], joints: np.ndarray) -> "FollowingView":
@@ -86,9 +88,7 @@ class FollowingView:
         if flat:
             pixels = joints[::step] * sizes[:, None]
             blobs = np.stack([np.nanmean(pixels, axis=1), np.nanstd(pixels, axis=1) + 2], axis=1)
-        for _ in range(
-            1 if flat else 3
-        ):  # the blobs that the first colours find give better colours
+        for _ in range(1 if flat else 3):  # better blobs give better colours
             colours, reach = _learn_colours(codes, blobs), np.median(blobs[:, 1], axis=0)
             found = np.array([_locate(_belief(colours, code), reach) for code in codes])
             blobs = found * [[1], [1.5]]
@@ -97,15 +97,15 @@ class FollowingView:
         if flat:
             furthest = np.nanpercentile(np.abs(pixels - found[:, :1]), 99.5, axis=(0, 1))
             extent = 2 * (furthest + MARGIN * max(2 * furthest.max(), SIDE / 4))
-        return cls(colours, reach, extent, window_shape(extent, 0.9 * SIDE))
+        return cls(colours, reach, extent, window_shape(extent, 0.9 * SIDE), dim=not flat)
 
     def __call__(self, frame: np.ndarray) -> Cut:
         belief = _belief(self.colours, _small_codes(frame))
-        (middle, deviation), pixel = (
-            _locate(belief, self.reach),
-            frame_size(frame) / frame_size(belief),
-        )
+        middle, deviation = _locate(belief, self.reach)
+        pixel = frame_size(frame) / frame_size(belief)
         zoom = np.clip(deviation[1] / self.reach[1], 0.5, 2)
         window, place = cut(frame, middle * pixel, zoom * self.extent * pixel, self.shape)
+        if not self.dim:
+            return window, place
         light = self.colours.take(_codes(window))
         return (window * (light[..., None] if window.ndim == 3 else light)).astype(np.uint8), place

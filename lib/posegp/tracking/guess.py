@@ -17,8 +17,8 @@ from posegp.tracking.sparse import SparseGP, column_patterns, fit_sparse, releva
 
 POINTS = 1200  # inducing points
 RANK = 96  # relevant directions
-NOISE = 0.03
-WIDTH, FOCUSED_WIDTH = 1.0, 0.5
+NOISE = 0.03  # share of the signal's variance
+WIDTH, FOCUSED_WIDTH = 1.0, 0.5  # length scales, in typical distances between rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -141,6 +141,8 @@ def read_labelled(
     images = [with_colour(kept[row], colour) for row in rows]
     joints, units = joints[rows], units[rows] if flat else np.ones((len(rows), 1, 3))
     if flat:
+        if np.nanmax(np.abs(joints)) <= 1.5:
+            raise ValueError("The joints look like shares of the frame. Give them in pixels.")
         joints = (joints + 0.5) / units
         if np.sum(np.abs(joints - 0.5) > 0.5) > 0.3 * np.isfinite(joints).sum():
             raise ValueError(

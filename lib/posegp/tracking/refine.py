@@ -13,9 +13,10 @@ from posegp.tracking.cells import patches
 from posegp.tracking.sparse import SparseGP, fit_sparse
 
 TRIALS = 8000  # knocked-off poses that each joint's GP learns from, at most
-POINTS = 800
-WIDTH, NOISE, CONTEXT = 1.0, 0.1, 0.8
-KNOCK, STEPS = 0.45, 4  # several short, sure steps beat one long one
+POINTS = 800  # inducing points
+WIDTH, NOISE = 1.0, 0.1
+CONTEXT = 0.8  # the weight of one pixel of the other joints' positions, beside the patches
+KNOCK, STEPS = 0.45, 4  # learn on shrunken errors: several short, sure steps beat one long one
 
 
 def _look(

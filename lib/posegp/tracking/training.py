@@ -30,17 +30,18 @@ def _held_out_error(
 
 
 def choose_view(frames: list[np.ndarray], joints: np.ndarray, fold: np.ndarray, crop: bool) -> View:
-    """A fixed box, unless a quick GP does better on held-out folds by following the person."""
+    """A fixed box, unless a quick GP does clearly better on held-out folds by following the person."""
     fixed = FixedView.fit(frames, joints if crop and joints.shape[2] == 2 else None)
     if not crop:
         return fixed
     if joints.shape[2] == 2:
-        roaming = np.nanvar(np.nanmean(joints, axis=1), axis=0).sum()
+        # Following relies on colours, so it is kept for a person whose every joint travels.
+        roaming = np.nanvar(joints, axis=0).sum(axis=1).min()
         if roaming < 0.25 * np.nanvar(joints, axis=1).sum(axis=1).mean():
-            return fixed  # the person stays within half their own radius
+            return fixed
     following, step = FollowingView.fit(frames, joints), len(frames) // 800 + 1
     sample = frames[::step], joints[::step], fold[::step]
-    better = _held_out_error(following, *sample) < 0.97 * _held_out_error(fixed, *sample)
+    better = _held_out_error(following, *sample) < 0.9 * _held_out_error(fixed, *sample)
     return following if better else fixed
 
 
