@@ -92,6 +92,12 @@ def test_predict_at_another_resolution_across_blank_frames(tmp_path, capsys):
     assert drawn[25][y, x, 0] + 30 < drawn[25][y, x, 2]  # the second joint's blue, on a white hand
 
 
+def test_footage_of_another_shape_brings_a_warning(tmp_path):
+    video = write_video(tmp_path / "square.mp4", moving_dots(3)[0][:, :, :48].copy())
+    with pytest.warns(UserWarning, match="48x48, another shape"):
+        predict_files(posegp.load("model.posegp"), video, tmp_path / "out.csv")
+
+
 def test_the_shortlist_holds_the_highest_separate_peaks():
     shortlist, t = prediction.Shortlist(2), np.arange(200)
     doubt = sum(

@@ -75,9 +75,10 @@ def test_several_clips_in_any_order_and_those_left_out(tmp_path, walk):
         (WIDE + "walk.mkv,2,1,1,1,1", "row 5: frame 2 is a duplicate of row 2"),
         (WIDE.replace("walk", "run"), "row 2: the labels are for the clips run, but .* Walk"),
         ("frame,a_x,a_y,b_x,b_y\n0,1,1,,", "never labels b"),
+        ("frame,a_x,a_y\n0,0.5,0.25", "Give pixels"),
         (COCO.replace("64", "128"), r"annotation 2 was labelled at \(128, 48\)"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_labels_that_do_not_fit_the_footage(tmp_path, walk, text, message):
     with pytest.raises(ValueError, match=rf"joints\.\w+.*{message}"):
@@ -85,7 +86,7 @@ def test_labels_that_do_not_fit_the_footage(tmp_path, walk, text, message):
 
 
 def test_the_clip_column_is_needed_only_with_several_clips(tmp_path, walk):
-    text = "frame,a_x,a_y\n3,1,2\n"
+    text = "frame,a_x,a_y\n3,10,20\n"
     assert train(walk, tmp_path, text).shown == [3]
     with pytest.raises(ValueError, match="row 2 does not say which clip"):
         train([walk, write_folder(tmp_path / "run", range(5))], tmp_path, text)

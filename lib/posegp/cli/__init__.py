@@ -36,7 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except click.Abort:
         _fail("Interrupted. Earlier files are unchanged.", 130)
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
+        name = str(error.filename or "").partition(".partial-")[0]  # a temporary file's folder
+        place = f"{name}: " if name else ""
         _fail(f"{place}{error.strerror}." if error.strerror else str(error))
     except (ValueError, ImportError, MemoryError) as error:
         _fail(str(error) or "Out of memory.")

@@ -1,5 +1,6 @@
 """Run a tracker over footage of any length, writing its answers as they come."""
 
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -15,6 +16,7 @@ from posegp.datasets.video import read_video, video_info
 from posegp.footage.overlay import draw_joints, video_writer
 from posegp.footage.sources import PathLike, check_outputs, find_clips
 from posegp.tracking import PoseTracker
+from posegp.tracking.describe import as_transformer, reads_masks
 
 MIN_GAP = 10  # frames between two suggestions: closer ones would teach the same thing
 
@@ -103,9 +105,23 @@ def _track(tracker: PoseTracker, path: Path) -> Iterator[tuple[np.ndarray, np.nd
     blank: deque[bool] = deque()
 
     def frames() -> Iterator[np.ndarray]:
-        for frame in read_video(path):
+        for number, frame in enumerate(read_video(path)):
+            if number == 0:
+                _check_aspect(tracker, path, frame)
             blank.append(bool((frame[::4, ::4] == frame[0, 0]).all()))
             yield frame
 
     for joints, std in tracker.track(frames()):
         yield joints, std, blank.popleft()
+
+
+def _check_aspect(tracker: PoseTracker, path: Path, frame: np.ndarray) -> None:
+    """Frames of another shape may be the same view squeezed, which is fine, or a crop of it."""
+    height, width = frame.shape[:2]
+    gaps = [abs(width / height / aspect - 1) for aspect in getattr(tracker, "aspects_", [])]
+    if gaps and min(gaps) > 0.03 and not reads_masks(as_transformer(tracker.features)):
+        warnings.warn(
+            f"{path} is {width}x{height}, another shape than the training clips. It is read as the "
+            "same view, stretched: if it was cropped or padded, the joints will be wrong.",
+            stacklevel=2,
+        )

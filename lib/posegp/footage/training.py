@@ -1,6 +1,6 @@
 """From videos and a joints file to a fitted PoseTracker."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from tqdm import tqdm
@@ -20,7 +20,8 @@ def train_from_files(
         sources: videos, folders of images, or folders of either.
         joints: a wide CSV, DeepLabCut CSV or COCO JSON file.
         tracker: the tracker to fit; `PoseTracker()` by default. It gains `joint_names_`,
-            in whose alphabetical order it predicts, `n_clips_` and `n_axes_`.
+            in whose alphabetical order it predicts, and `n_clips_`, `n_axes_` and `aspects_` (the
+            frames' widths over their heights).
     """
     found = find_clips(sources)
     names, labels = read_joints(joints)
@@ -31,14 +32,25 @@ def train_from_files(
         raise ValueError(
             f"{joints} never labels {names[never.argmax()]} in these clips. Label it or remove it."
         )
+    if targets.shape[2] == 2 and np.nanmax(targets) < 2:
+        raise ValueError(
+            f"{joints} has no coordinate above 2. Give pixels, not shares of the picture's size."
+        )
     tracker = PoseTracker() if tracker is None else tracker
     groups = np.repeat(np.arange(len(clips)), [len(clip.labels) for clip in clips])
     times = np.concatenate([clip.times() for clip in clips])
-    frames = (frame for clip in clips for frame in clip.frames())
+    aspects = set()
+
+    def frames() -> Iterator[np.ndarray]:
+        for frame in (frame for clip in clips for frame in clip.frames()):
+            aspects.add(frame.shape[1] / frame.shape[0])
+            yield frame
+
     quiet = not tracker.progress
-    with tqdm(frames, "Reading", len(targets), leave=False, disable=quiet, delay=1) as shown:
+    with tqdm(frames(), "Reading", len(targets), leave=False, disable=quiet, delay=1) as shown:
         tracker.fit(shown, targets, groups=groups, times=times)
     tracker.joint_names_, tracker.n_clips_, tracker.n_axes_ = names, len(clips), targets.shape[2]
+    tracker.aspects_ = sorted(aspects)
     return tracker
 
 

@@ -62,13 +62,16 @@ def label_frames(
         joints, edge = file.joints(number), [withStroke(linewidth=2.5, foreground="white")]
         ax.scatter(joints[:, 0], joints[:, 1], s=36, color=color("truth"), edgecolor="white")
         for j in np.flatnonzero(np.isfinite(joints[:, 0])):
-            text = ax.annotate(file.names[j], joints[j], (6, 5), textcoords="offset points")
+            is_right, is_top = joints[j, 0] > 0.8 * width, joints[j, 1] < 0.1 * height
+            offset = -6 if is_right else 6, -12 if is_top else 5  # keeps the name in the picture
+            text = ax.annotate(file.names[j], joints[j], offset, textcoords="offset points")
+            text.set_horizontalalignment("right" if is_right else "left")
             text.set(color=INK, path_effects=edge, parse_math=False, fontsize=9)
         ax.set(xlim=extent[:2], ylim=extent[2:])
         done = f"{np.isfinite(joints[:, 0]).sum()} of {len(names)} saved"
         ax.set_title(f"Frame {number}: click {file.names[joint]} ({done})", parse_math=False)
 
-    _, ax = figure(width=6.4, height=5)
+    _, ax = figure(width=6.4, height=min(7, 0.8 + 5.8 * height / width))
     ax.set(xlabel="x (px)", ylabel="y (px)")
     explore(
         draw,
