@@ -23,7 +23,7 @@ notebooks: $(READY)
 	$(BIN)/python tools/notebooks.py
 
 site: $(READY)
-	$(BIN)/python tools/site.py
+	$(BIN)/python -m tools.site
 
 bench: $(VENV)/.peers
 	$(BIN)/python -m benchmarks $(ONLY)

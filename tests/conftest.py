@@ -16,3 +16,9 @@ def real_data():
     if not folder or not Path(folder, "asl").is_dir():
         pytest.skip("needs the public data: set POSEGP_DATA to a folder that holds it")
     return Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's feature cache."""
+    os.environ["POSEGP_CACHE"] = str(tmp_path_factory.mktemp("cache"))

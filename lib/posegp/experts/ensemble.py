@@ -1,7 +1,6 @@
 """The recommended model: global GPs beside local experts, with held-out clips as the judge."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -203,5 +202,4 @@ def _partitions(
 def _fit_ard(relevance: np.ndarray, X: np.ndarray, Y: np.ndarray, sq: np.ndarray) -> Kernel:
     """Learn a length scale for each feature afresh, as if `relevance` had not been applied."""
     rows = partition.evenly(len(X), MOST_ARD_ROWS)
-    kernel = fit_kernel(X[rows] / relevance, Y[rows], ard=True, prior=Prior(1.0), tol=1e-4)
-    return replace(kernel, length_scale=(kernel.length_scale * relevance).squeeze()[()])
+    return fit_kernel(X[rows], Y[rows], ard=True, prior=Prior(1.0), tol=1e-4, units=relevance)

@@ -89,8 +89,8 @@ class ExpertRegressor(MixtureRegressor):
         check_choice("ard", self.ard, ("auto", False, True))
         if not isinstance(self.prior, Prior):
             check_choice("prior, unless a Prior,", self.prior, ("default", None))
-        prior = Prior() if self.prior == "default" else self.prior
-        n, count = len(X), partition.default_count(len(X))
+        prior = Prior() if isinstance(self.prior, str) else self.prior
+        n, count, wide = len(X), partition.default_count(len(X)), X.shape[1] > MOST_ARD_FEATURES
         if self.expert_size is not None:
             size = check_count("expert_size", self.expert_size, n)
             check_square_memory("An expert", size, "a smaller expert_size")
@@ -104,12 +104,14 @@ class ExpertRegressor(MixtureRegressor):
         self.centers_ = self.y_scaler_.undo(centers / metric)
         self.labels_ = partition.nearest(places, centers)
         if self.expert_size is None:
-            members = partition.default_members(centers, places, self.labels_)
+            least = max(min(n // 3, 400), 20) if wide else 20  # many features need many rows
+            members = partition.default_members(centers, places, self.labels_, least)
         else:
             members = list(partition.neighborhoods(centers, places, size))
 
-        ard = X.shape[1] <= MOST_ARD_FEATURES if self.ard == "auto" else bool(self.ard)
-        learn, dtype = partial(fit_kernel, ard=ard, prior=prior, tol=1e-4), working_dtype(X)
+        ard, dtype = not wide if self.ard == "auto" else bool(self.ard), working_dtype(X)
+        units = None if self.standardize else Scaler.fit(X).scale
+        learn = partial(fit_kernel, ard=ard, prior=prior, tol=1e-4, units=units)
         tasks = ((m, self.x_scaler_(X[m], dtype), poses[m], learn) for m in members)
         self.experts_ = parallel_map(Expert.fit, tasks, self.n_jobs)
 

@@ -23,7 +23,8 @@ class LocalGPRegressor(ExpertRegressor):
     Args:
         n_experts: T. By default it follows the number of rows, from 1 up to 32.
         expert_size: S, the rows that each expert learns from. By default an expert takes up to half
-            as many again as are nearest to it, thinned evenly to at most 1,000.
+            as many again as are nearest to it, thinned evenly to at most 1,000. With more than
+            128 features it takes at least 400, or a third of all rows if that is fewer.
         centers: "kmeans" or "random".
         gate: "logistic" (eq. 10), "inverse_variance" (eq. 7's weights), or any classifier with
             `predict_proba`. It learns from at most 20,000 rows, spread evenly.

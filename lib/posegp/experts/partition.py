@@ -58,14 +58,16 @@ def neighborhoods(centers: np.ndarray, points: np.ndarray, size: int) -> np.ndar
     return np.concatenate([np.sort(np.argpartition(sq, size - 1)[:, :size]) for sq in parts])
 
 
-def default_members(centers: np.ndarray, poses: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
+def default_members(
+    centers: np.ndarray, poses: np.ndarray, labels: np.ndarray, least: int = 20
+) -> list[np.ndarray]:
     """Each expert's rows: its share of the poses and a margin, so that it need not extrapolate.
 
     With only a few experts a margin would reach into another branch, so they get none.
     """
     overlap = np.clip((len(centers) + 1) / 4, 1.0, 1.5)
     shares = np.bincount(labels, minlength=len(centers))
-    sizes = np.minimum(np.maximum(overlap * shares, 20), len(poses)).astype(int)
+    sizes = np.minimum(np.maximum(overlap * shares, least), len(poses)).astype(int)
     members = (neighborhoods(c[None], poses, s)[0] for c, s in zip(centers, sizes, strict=True))
     return [rows[evenly(len(rows), LARGEST_EXPERT)] for rows in members]
 

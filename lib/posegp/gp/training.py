@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from posegp.gp.conjugate import scg
 from posegp.gp.kernel import Kernel, sq_distances
@@ -12,7 +14,8 @@ from posegp.gp.likelihood import negative_log_likelihood
 from posegp.gp.posterior import Posterior
 
 OPTIMIZERS = ("lbfgs", "scg", None)
-SMALL = 300  # more rows than this start from a fit to a third of them
+SMALL = 250  # more rows than this start from a fit to a third of them
+MANY_LENGTHS, FEW_STEPS = 256, 15
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
@@ -49,73 +52,114 @@ def fit_kernel(
     start: Kernel | None = None,
     sq: np.ndarray | None = None,
     tol: float = 1e-5,
-    max_iter: int = 100,
+    units: np.ndarray | None = None,
 ) -> Kernel:
     """The kernel that maximises the marginal likelihood (times `prior`) of Y (N, P) given X (N, D).
 
     X and Y should be centred. `sq` is `sq_distances(X, X)`, if at hand. The search ends when a
     step gains less than about `tol` nats for each value in Y.
+
+    With `ard`, `units` (D,) are what the start and the prior take as each feature's natural size.
+
+    Without a `start`, a fit to a third of the rows, at a 27th of the cost, supplies one. It also
+    supplies the curvature, so the first step on all the rows is nearly Newton's.
     """
+    if ard and units is not None:
+        found = fit_kernel(X / units, Y, ard, shape, prior, optimizer, tol=tol)
+        return replace(found, length_scale=(found.length_scale * units).squeeze()[()])
     Y = Y[:, Y.any(axis=0)]  # an all-zero output would drive every variance to zero
     if Y.size == 0:
         return start or Kernel(shape=shape)
-    ard = ard and X.shape[1] > 1
     sq = sq_distances(X, X) if sq is None else sq
     unit, reach = float(np.mean(Y**2)), float(np.sqrt(sq.mean())) or 1.0
-    n_lengths = X.shape[1] if ard else 1
+    n_lengths, max_iter = X.shape[1] if ard else 1, 100
+    if n_lengths > MANY_LENGTHS and start is None:
+        # So many length scales would go on to fit the noise: take a few steps from a common one.
+        start, max_iter = fit_kernel(X, Y, False, shape, prior, optimizer, None, sq, tol), FEW_STEPS
     low = np.log([1e-4 * unit, 1e-6 * unit, 1e-8 * unit] + [1e-4 * reach] * n_lengths)
     high = np.log([1e5 * unit, 1e3 * unit, 1e1 * unit] + [1e4 * reach] * n_lengths)
 
-    def climb(rows: np.ndarray | slice, start: Kernel | None, tol: float) -> Kernel:
-        x, y, d = X[rows], Y[rows], sq[rows][:, rows]
-        d = np.ascontiguousarray(d)
-        if start is None:
+    sizes = [len(X)]
+    while start is None and sizes[0] > SMALL:
+        sizes.insert(0, sizes[0] // 3)
+    kernel, axes = start, None
+    for n in sizes:
+        x, y, d, last = X, Y, sq, n == len(X)
+        if not last:
+            rows = np.random.default_rng(0).permutation(len(X))[:n]
+            x, y, d = X[rows], Y[rows], sq[np.ix_(rows, rows)]
+        if kernel is None:
             guesses = [
                 Kernel(reach * f, unit, unit / 100, unit / 10, shape) for f in (1, 0.3, 0.08)
             ]
-            fits = [Posterior.fit(guess, guess(x, x, d), y) for guess in guesses]
-            start = min(fits, key=lambda fit: fit.negative_log_likelihood(y)).kernel
-        first = replace(start, length_scale=start.length_scale * np.ones(n_lengths))
+            fits = (Posterior.fit(guess, guess(x, x, d), y) for guess in guesses)
+            kernel = min(
+                (fit.negative_log_likelihood(y), i, fit.kernel) for i, fit in enumerate(fits)
+            )[2]
+        kernel = replace(kernel, length_scale=kernel.length_scale * np.ones(n_lengths))
+        objective = partial(_objective, kernel, x, y, d, prior)
+        # Each further length scale gains half a nat by chance alone: a 50th of that is noise.
+        enough = tol * (1 if last else 5) + 0.01 * (n_lengths - 1) / y.size
+        theta = _minimize(objective, kernel.theta, axes, low, high, optimizer, enough, max_iter)
+        kernel = kernel.with_theta(theta)
+        if last:
+            break
+        if kernel.noise > 0.7 * unit:  # too few rows to show any signal: this is a plateau
+            kernel, axes = None, None
+        elif len(theta) <= 32:
+            axes = _natural_axes(objective, theta, floor=1 / y.size + 1e-4)
+    assert kernel is not None
+    return kernel
 
-        def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:
-            value, gradient, _ = negative_log_likelihood(first.with_theta(theta), x, y, d)
-            cost, slope = prior.cost(theta) if prior else (0.0, 0.0)
-            return (value + cost) / y.size, (gradient + slope) / y.size
 
-        theta = _minimize(objective, first.theta, low, high, optimizer, tol, max_iter)
-        return first.with_theta(theta)
+def _objective(
+    like: Kernel,
+    X: np.ndarray,
+    Y: np.ndarray,
+    sq: np.ndarray,
+    prior: Prior | None,
+    theta: np.ndarray,
+) -> tuple[float, np.ndarray]:
+    value, gradient, _ = negative_log_likelihood(like.with_theta(theta), X, Y, sq)
+    cost, slope = prior.cost(theta) if prior else (0.0, 0.0)
+    return (value + cost) / Y.size, (gradient + slope) / Y.size
 
-    order = np.random.default_rng(0).permutation(len(X))
 
-    def coarse_to_fine(n: int) -> Kernel:
-        coarse = coarse_to_fine(n // 3) if n > SMALL else None
-        if coarse is not None and coarse.noise > 0.7 * unit:
-            coarse = None  # too few rows to show any signal: it would start us on a plateau
-        return climb(order[:n] if n < len(X) else slice(None), coarse, tol)
-
-    return coarse_to_fine(len(X)) if start is None else climb(slice(None), start, tol)
+def _natural_axes(objective: Objective, theta: np.ndarray, floor: float) -> np.ndarray:
+    """Directions, as columns, along each of which the objective has a curvature of about one."""
+    gradient = objective(theta)[1]
+    hessian = np.array([objective(theta + h)[1] - gradient for h in 0.01 * np.eye(len(theta))])
+    curvatures, directions = np.linalg.eigh((hessian + hessian.T) / 0.02)
+    return directions / np.sqrt(np.abs(curvatures) + floor)
 
 
 def _minimize(
     objective: Objective,
-    theta: np.ndarray,
+    start: np.ndarray,
+    axes: np.ndarray | None,
     low: np.ndarray,
     high: np.ndarray,
     optimizer: str,
     tol: float,
     max_iter: int,
 ) -> np.ndarray:
-    theta = np.clip(theta, low, high)
-    options = {"maxiter": max_iter, "ftol": tol, "gtol": tol}
-    if optimizer == "lbfgs":
-        bounds = np.column_stack([low, high])
-        return minimize(
-            objective, theta, jac=True, method="L-BFGS-B", bounds=bounds, options=options
-        ).x
+    """Minimise between `low` and `high`, searching along `axes` if they are known."""
+    start = np.clip(start, low, high)
 
-    def boxed(theta: np.ndarray) -> tuple[float, np.ndarray]:
-        inside = np.clip(theta, low, high)
+    def place(step: np.ndarray) -> np.ndarray:
+        return start + (step if axes is None else axes @ step)
+
+    def along(step: np.ndarray) -> tuple[float, np.ndarray]:
+        inside = np.clip(place(step), low, high)
         value, gradient = objective(inside)
-        return value, gradient * (inside == theta)
+        gradient = gradient * (np.abs(inside - place(step)) < 1e-9)
+        return value, gradient if axes is None else gradient @ axes
 
-    return np.clip(minimize(boxed, theta, jac=True, method=scg, options=options).x, low, high)
+    # Along natural axes, a gradient g promises a gain of g² / 2.
+    options = {"maxiter": max_iter, "ftol": tol, "gtol": 1e-5 if axes is None else tol**0.5}
+    how: dict[str, Any] = {"method": scg}
+    if optimizer == "lbfgs":
+        box = Bounds(low - start, high - start) if axes is None else Bounds(-10, 10)
+        how = {"method": "L-BFGS-B", "bounds": box}
+    end = minimize(along, np.zeros(len(start)), jac=True, options=options, **how)
+    return np.clip(place(end.x), low, high)
