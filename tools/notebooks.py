@@ -65,14 +65,11 @@ def read_script(script: Path) -> NotebookNode:
     notebook.metadata = nbformat.from_dict({"kernelspec": KERNEL})
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
-        cell.metadata = {
-            key: cell.metadata[key] for key in ("tags", "jupyter") if key in cell.metadata
-        }
     return notebook
 
 
 def execute(notebook: NotebookNode) -> None:
-    """Run a notebook in a fresh kernel and an empty folder. An error in any cell is raised."""
+    """Run a notebook in a fresh kernel, an empty folder and a cold cache. Errors are raised."""
     with tempfile.TemporaryDirectory() as folder:
         # Socket files, where there are any, spare kernels that start together a race for ports.
         sockets = {"transport": "ipc", "ip": f"{folder}/.kernel"} if os.name == "posix" else {}
@@ -85,7 +82,7 @@ def execute(notebook: NotebookNode) -> None:
             store_widget_state=False,
             coalesce_streams=True,
         )
-        client.execute(cwd=folder)
+        client.execute(cwd=folder, env=os.environ | {"POSEGP_CACHE": f"{folder}/.cache"})
 
 
 def execute_and_check(notebook: NotebookNode) -> dict:
@@ -151,6 +148,7 @@ def main(numbers: tuple[str, ...], check: bool, folder: Path | None) -> None:
         target = notebook_of(script)
         with atomic_path(target) as partial:
             nbformat.write(notebook, partial)
+        script.touch()  # jupytext mistrusts a script that is older than its notebook
         size, took = target.stat().st_size / 1000, time.perf_counter() - began
         print(f"{target.relative_to(ROOT)}: {size:.0f} kB, {took:.0f} s")
         if folder:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 PAGE_PIXELS_PER_INCH = 100
@@ -36,10 +37,21 @@ def page_width(fig: Figure) -> int:
     return round(fig.get_figwidth() * PAGE_PIXELS_PER_INCH)
 
 
+def overhang(fig: Figure) -> float:
+    """How far, in pixels, any label reaches beyond the figure's edge."""
+    box = fig.get_tightbbox()
+    return fig.dpi * max(*-box.min, *(box.max - fig.get_size_inches()))
+
+
 def render(fig: Figure) -> Image.Image:
     """The figure's pixels."""
     with DRAWING:
         fig.canvas.draw()
+        # Around images, whose shape is fixed, Matplotlib's layout needs a few rounds to settle.
+        for _ in range(4 if isinstance(fig.get_layout_engine(), ConstrainedLayoutEngine) else 0):
+            if overhang(fig) < -2:
+                break
+            fig.canvas.draw()
         pixels = np.asarray(fig.canvas.buffer_rgba())  # type: ignore[attr-defined]
         return Image.fromarray(pixels).convert("RGB")
 
@@ -53,10 +65,15 @@ def encode(image: Image.Image, kind: str, **options: Any) -> bytes:
 
 def still(image: Image.Image, alt: str, width: int) -> str:
     """A small `<img>` element: a 256-colour PNG for a plot, a JPEG for a photograph."""
-    png = encode(image.quantize(256, Image.Quantize.FASTOCTREE), "png")
-    jpeg = encode(image, "jpeg", quality=85, subsampling=0)
     # Plots use a few thousand colours at most. Shaded pictures use far more, and would band.
-    kind, data = ("png", png) if image.getcolors(12_000) else ("jpeg", jpeg)
+    if image.getcolors(12_000):
+        indexed = image.quantize(256, Image.Quantize.FASTOCTREE)
+        palette = np.reshape(indexed.getpalette() or [], (-1, 3))
+        palette[palette.min(axis=1) > 250] = 255  # averaging has greyed the paper
+        indexed.putpalette(palette.astype(np.uint8).tobytes())
+        kind, data = "png", encode(indexed, "png")
+    else:
+        kind, data = "jpeg", encode(image, "jpeg", quality=85, subsampling=0)
     source = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
     return f'<img src="{source}" alt="{html.escape(alt)}" width="{width}" style="max-width:100%">'
 

@@ -7,25 +7,25 @@ function render({ model, el }) {
   [image.width, image.height] = model.get("size");
   el.style.maxWidth = `${model.get("size")[0]}px`;
 
-  let latest = 0;
-  async function showImage() {
-    const turn = ++latest;
-    const next = new Image();
-    next.src = URL.createObjectURL(new Blob([model.get("jpeg")], { type: "image/jpeg" }));
-    await next.decode(); // The old picture stays until the new one is ready.
-    const stale = turn === latest ? image.src : next.src;
-    if (turn === latest) image.src = next.src;
-    URL.revokeObjectURL(stale);
+  // Changes are shown in order, and the old picture stays until the new one is decoded.
+  let queue = Promise.resolve();
+  let shown;
+  async function refresh() {
+    const [jpeg, busy, redraws, text] = ["jpeg", "busy", "redraws", "error"].map((n) => model.get(n));
+    if (jpeg !== shown) {
+      const [stale, next] = [image.src, new Image()];
+      next.src = URL.createObjectURL(new Blob([jpeg], { type: "image/jpeg" }));
+      await next.decode().catch(() => {}); // Decoding early is only a courtesy.
+      [image.src, shown] = [next.src, jpeg];
+      URL.revokeObjectURL(stale);
+    }
+    error.textContent = text;
+    el.ariaBusy = busy;
+    el.dataset.redraws = redraws;
   }
-  function showStatus() {
-    el.setAttribute("aria-busy", model.get("busy"));
-    el.dataset.redraws = model.get("redraws");
-    error.textContent = model.get("error");
-  }
-  model.on("change:jpeg", showImage);
-  for (const name of ["busy", "error", "redraws"]) model.on(`change:${name}`, showStatus);
-  showImage();
-  showStatus();
+  const enqueue = () => (queue = queue.then(refresh));
+  for (const name of ["jpeg", "busy", "redraws", "error"]) model.on(`change:${name}`, enqueue);
+  enqueue();
 
   // Each region is an invisible box over axes that take clicks. While the kernel is busy the
   // widget library keeps only the newest value of a trait, so drags never pile up.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from posegp.viz.output import overhang
 from posegp.viz.widgets import Explorer
 
 _PLACES = [(0.0, 0.0), (1.0, 1.0), (0.0, 1.0), (1.0, 0.0), (0.45, 0.55)]
@@ -36,9 +37,9 @@ def sweep(explorer: Explorer) -> dict[str, list[float]]:
         The seconds that each redraw took, by control.
 
     Raises:
-        AssertionError: if a callback raises, if a control never changes the picture, or if the
-            first settings no longer give the first picture, as when a later cell has reused the
-            name of a variable that the drawing function reads.
+        AssertionError: if a callback raises, a label is cut off, a control never changes the
+            picture, or the first settings no longer give the first picture, as when a later cell
+            has reused the name of a variable that the drawing function reads.
     """
     start, controls = explorer.values, explorer.controls
     seconds: dict[str, list[float]] = {name: [] for name in controls}
@@ -46,9 +47,12 @@ def sweep(explorer: Explorer) -> dict[str, list[float]]:
     def attempt(move: Callable[[], None]) -> float:
         began = time.perf_counter()
         move()
-        error = explorer.picture.error
+        took, error = time.perf_counter() - began, explorer.picture.error
         assert not error, f"{explorer.alt!r} failed at {explorer.values}:\n{error}"
-        return time.perf_counter() - began
+        assert overhang(explorer.figure) < 2, (
+            f"{explorer.alt!r} cuts off a label at {explorer.values}."
+        )
+        return took
 
     attempt(explorer.update)
     assert explorer.image == explorer.first_image, (

@@ -91,9 +91,9 @@ class Explorer:
         self.picture.observe(lambda change: self.point(**change.new), "dragged")
         for control in controls.values():
             if control.value is not None:
-                control.value.observe(lambda _: self.update(), "value")
+                control.value.observe(self._moved, "value")
             elif control.box is not None:
-                control.box.on_click(lambda _, action=control.press: self.update(action))
+                control.box.on_click(self._pressed)
 
     @property
     def values(self) -> dict[str, Any]:
@@ -135,13 +135,20 @@ class Explorer:
         self.update(lambda: control.press(float(x), float(y)))
 
     def close(self) -> None:
-        """Free the widgets, and with them the figure."""
+        """Let go of the controls, which a new widget may be using, and free the figure."""
         for control in self.controls.values():
-            for part in (control.value, control.box):
-                if part is not None:
-                    part.close()
+            if control.value is not None:
+                control.value.unobserve(self._moved, "value")
+            elif control.box is not None:
+                control.box.on_click(self._pressed, remove=True)
         for part in (*self.widget.children, self.widget):
             part.close()
+
+    def _moved(self, change: Any) -> None:
+        self.update()
+
+    def _pressed(self, button: Any) -> None:
+        self.update(next(c.press for c in self.controls.values() if c.box is button))
 
     def _jpeg(self) -> bytes:
         return encode(self.image, "jpeg", quality=93, subsampling=0)

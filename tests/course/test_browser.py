@@ -1,0 +1,225 @@
+"""The course in JupyterLab, worked with a mouse and keys. Every wait is for a state, not a time.
+
+Set POSEGP_SCREENSHOTS to a folder to keep a picture of each widget in both themes.
+"""
+
+import os
+from contextlib import contextmanager
+from pathlib import Path
+
+import jupytext
+import pytest
+
+from tools.notebooks import SCRIPTS
+
+ERRORS = '[data-mime-type$="jupyter.stderr"], [data-mime-type$="jupyter.error"]'
+DIGEST = """async (image) => {
+    await image.decode();
+    const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight).getContext("2d");
+    canvas.drawImage(image, 0, 0);
+    const { data } = canvas.getImageData(0, 0, image.naturalWidth, image.naturalHeight);
+    return new Uint32Array(await crypto.subtle.digest("SHA-1", data)).join();
+}"""
+
+
+def until(page, condition, arg=None):
+    """Wait for a condition in the page. A dialog, which would wait for ever, is a failure."""
+    dialog = "document.querySelector('.jp-Dialog')"
+    page.wait_for_function(f"(arg) => {dialog} || ({condition})(arg)", arg=arg, polling=50)
+    assert page.locator(".jp-Dialog").all_text_contents() == []
+
+
+@contextmanager
+def opened(page, lab, name):
+    page.goto(f"{lab['url']}lab/workspaces/{name}/tree/notebooks/{name}.ipynb?token={lab['token']}")
+    until(
+        page,
+        """() => {
+            const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+            return kernel?.connectionStatus === "connected" && kernel.status === "idle";
+        }""",
+    )
+    page.locator("#jupyterlab-splash").wait_for(state="detached")
+    try:
+        yield
+    finally:
+        page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+
+
+def run_all(page, n_widgets):
+    run = "jupyterapp.commands.execute('notebook:run-all-cells')"
+    page.evaluate(f"() => {{ {run}.finally(() => window.finished = true); }}")
+    until(page, "() => window.finished")
+    assert errors(page) == []
+    until(
+        page,
+        "(n) => document.querySelectorAll('.posegp-picture img[src]').length === n",
+        arg=n_widgets,
+    )
+
+
+def errors(page):
+    texts = page.locator(f"{ERRORS}, .posegp-picture pre").all_text_contents()
+    return [text for text in texts if text.strip() and "%|" not in text]  # not progress bars
+
+
+class Widget:
+    """One `explore` on the page."""
+
+    def __init__(self, page, number):
+        self.page = page
+        self.picture = page.locator(".posegp-picture").nth(number)
+        self.box = page.locator(".widget-vbox:has(.posegp-picture)").nth(number)
+        self.box.evaluate("(box) => box.scrollIntoView({block: 'center'})")
+
+    def pixels(self):
+        return self.picture.locator("img").evaluate(DIGEST)
+
+    @contextmanager
+    def redrawing(self):
+        """Wait, after the block, for the redraw that it asked for."""
+        element = self.picture.element_handle()
+        before, size = int(element.get_attribute("data-redraws")), self.picture.bounding_box()
+        yield
+        until(
+            self.page,
+            "([el, n]) => el.dataset.redraws > n && el.ariaBusy === 'false'",
+            arg=[element, before],
+        )
+        assert self.picture.bounding_box() == pytest.approx(size, abs=1), "the page jumped"
+
+    def gestures(self):
+        """For each control, a generator that moves it step by step and ends where it began."""
+        for handle in self.box.locator(".noUi-handle").all():
+            yield self.slide(handle)
+        for menu in self.box.locator("select").all():
+            yield self.choose(menu)
+        for box in self.box.locator("input[type=checkbox]").all():
+            yield self.tick(box)
+        for region in self.picture.locator(".posegp-drag").all():
+            yield self.drag(region)
+        for region in self.picture.locator(".posegp-click").all():
+            yield self.click(region)
+
+    def slide(self, handle):
+        low, now, high = (
+            float(handle.get_attribute(f"aria-value{end}")) for end in ("min", "now", "max")
+        )
+        there, back = ("End", "Home") if now - low <= high - now else ("Home", "End")
+        for key in (there, back):
+            with self.redrawing():
+                handle.press(key)
+            yield
+
+    def choose(self, menu):
+        start, count = menu.evaluate("(menu) => [menu.selectedIndex, menu.length]")
+        for step in range(1, count + 1):
+            with self.redrawing():
+                menu.select_option(index=(start + step) % count)
+            yield
+
+    def tick(self, box):
+        for _ in range(2):
+            with self.redrawing():
+                box.click()
+            yield
+
+    def drag(self, region):
+        area = region.bounding_box()
+        self.page.mouse.move(area["x"] + 0.3 * area["width"], area["y"] + 0.3 * area["height"])
+        with self.redrawing():
+            self.page.mouse.down()
+        yield
+        for share in (0.5, 0.7):
+            with self.redrawing():
+                self.page.mouse.move(
+                    area["x"] + share * area["width"], area["y"] + share * area["height"]
+                )
+            yield
+        self.page.mouse.up()
+
+    def click(self, region):
+        area = region.bounding_box()
+        with self.redrawing():
+            region.click(position={"x": 0.43 * area["width"], "y": 0.17 * area["height"]})
+        yield
+
+
+def photograph(page, name, n_widgets):
+    for theme in ("dark", "light"):
+        page.emulate_media(color_scheme=theme)
+        page.locator(f"body[data-jp-theme-name='JupyterLab {theme.title()}']").wait_for(
+            state="attached"
+        )
+        page.locator("#jupyterlab-splash").wait_for(state="detached")
+        for number in range(n_widgets):
+            Widget(page, number)
+            page.screenshot(
+                path=Path(os.environ["POSEGP_SCREENSHOTS"], f"{name}_{number}_{theme}.png")
+            )
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
+def test_every_control_changes_its_picture(script, page, lab):
+    n_widgets = script.read_text(encoding="utf-8").count("viz.explore(")
+    with opened(page, lab, script.stem):
+        assert "model not found" not in page.locator(".jp-Notebook").text_content()
+        run_all(page, n_widgets)
+        if "POSEGP_SCREENSHOTS" in os.environ:
+            photograph(page, script.stem[:2], n_widgets)
+        for number in range(n_widgets):
+            widget = Widget(page, number)
+            alt = widget.picture.locator("img").get_attribute("alt")
+            assert page.get_by_alt_text(alt, exact=True).count() == 1, "the still shows as well"
+            for gesture in widget.gestures():
+                seen = {widget.pixels(), *(widget.pixels() for _ in gesture)}
+                assert errors(page) == []
+                assert len(seen) > 1, f"{gesture.__name__} changed nothing in {alt!r}"
+            for button in widget.box.locator(".widget-button").all():
+                with widget.redrawing():
+                    button.click()
+        assert errors(page) == []
+
+
+FRAGILE = """
+import pathlib, time
+from posegp import viz
+
+def draw(ax, point, broken, slow):
+    ax.plot(*point, "o")
+    pathlib.Path("point.txt").write_text(f"{point[0]} {point[1]}")
+    while slow and not pathlib.Path("go").exists():
+        time.sleep(0.05)
+    if broken:
+        raise ValueError("<b>broken</b> on purpose")
+
+fig, ax = viz.figure()
+ax.set(xlim=(0, 10), ylim=(100, 0))
+controls = {"broken": viz.switch("broken"), "slow": viz.switch("slow")}
+viz.explore(draw, ax, "A dot.", point=viz.pointer(ax, (1, 1)), **controls)
+"""
+
+
+def test_a_widget_follows_the_mouse_and_shows_errors_and_long_work(page, lab):
+    folder = Path(lab["root_dir"], "notebooks")
+    notebook = jupytext.reads(f"# %%{FRAGILE}", "py:percent")
+    notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    jupytext.write(notebook, folder / "fragile.ipynb")
+    with opened(page, lab, "fragile"):
+        run_all(page, 1)
+        widget = Widget(page, 0)
+        list(widget.drag(widget.picture.locator(".posegp-drag")))
+        x, y = map(float, (folder / "point.txt").read_text().split())
+        assert (x, y) == pytest.approx((7, 70), rel=0.02)
+
+        with widget.redrawing():
+            page.get_by_label("slow").click()
+            widget.picture.get_by_text("working…").wait_for()
+            (folder / "go").touch()
+        widget.picture.get_by_text("working…").wait_for(state="hidden")
+
+        steps = widget.tick(page.get_by_label("broken"))
+        next(steps)
+        assert "ValueError: <b>broken</b> on purpose" in errors(page)[0]
+        next(steps)
+        assert errors(page) == []
