@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import cycle, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -191,7 +191,7 @@ def _partitions(
 ) -> tuple[list[np.ndarray], list[np.ndarray]]:
     """Each partition's label for every row, and the rows of all their experts."""
     labels, neighborhoods = [], []
-    for fineness in np.resize([1.0, 0.6, 1.5], n_partitions):
+    for fineness in islice(cycle([1.0, 0.6, 1.5]), n_partitions):
         count = max(round(fineness * partition.default_count(len(places))), 1)
         centers = partition.choose_centers(places, count, "kmeans", rng)
         labels.append(partition.nearest(places, centers))

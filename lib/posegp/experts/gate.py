@@ -52,18 +52,20 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "SparseLogisticGate":
         """Learn from X (N, D) and class labels y (N,). `groups` gives each row's clip."""
-        Z, labels, scaler = self._prepare(X, y)
+        Z, labels, scaler, prices = self._prepare(X, y)
         groups = check_groups(groups, len(labels))
         W = lasso.null_weights(Z, labels, len(self.classes_))
-        alphas = PATH * max(float(np.abs(lasso.loss_gradient(Z, labels, W)[1:]).max()), 1e-12)
+        urges = np.abs(lasso.loss_gradient(Z, labels, W)).max(axis=1)
+        alphas = PATH * max((urges[1:] / prices[1:]).max(), 1e-30)
         if isinstance(self.alpha, str) and self.alpha == "cv":
-            self.alphas_, self.cv_losses_ = self._cross_validate(Z, labels, groups, alphas)
-            self.alpha_ = float(self.alphas_[self.cv_losses_.argmin()])
+            self.cv_losses_ = self._cross_validate(Z, labels, groups, np.outer(alphas, prices))
+            self.alphas_ = alphas[: len(self.cv_losses_)]
+            self.alpha_ = float(alphas[self.cv_losses_.argmin() if len(self.alphas_) else 5])
         else:
             self.alpha_ = check_number('alpha, unless "cv",', self.alpha, allow_zero=True)
         for alpha in alphas[2::2][alphas[2::2] > 2 * self.alpha_]:
-            W = lasso.solve(Z, labels, float(alpha), W, 5 * PATH_TOL)
-        W = lasso.solve(Z, labels, self.alpha_, W, TOL)
+            W = lasso.solve(Z, labels, alpha * prices, W, 5 * PATH_TOL)
+        W = lasso.solve(Z, labels, self.alpha_ * prices, W, TOL)
         self.coef_ = W[1:].T / scaler.scale
         self.intercept_ = W[0] - self.coef_ @ scaler.mean
         return self
@@ -74,11 +76,11 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
         Give the penalties from large to small. The gate itself is left as it was.
         """
         gate = SparseLogisticGate(standardize=self.standardize)
-        Z, labels, scaler = gate._prepare(X, y)
-        fits = _walk(Z, labels, len(gate.classes_), alphas, TOL)
+        Z, labels, scaler, prices = gate._prepare(X, y)
+        fits = _walk(Z, labels, len(gate.classes_), np.outer(alphas, prices), TOL)
         return np.array([W[1:].T / scaler.scale for W in fits])
 
-    def _prepare(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, Scaler]:
+    def _prepare(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, Scaler, np.ndarray]:
         check_targets_given(self, y)
         X, y = check_table(self, X, fitting=True), column_or_1d(y, warn=True)
         check_same_length(len(X), y, "y")
@@ -86,34 +88,37 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
             check_finite(y, "y")
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
-        scaler = Scaler.fit(X, self.standardize)
-        # float32 is twice as fast, and enough once the features are on one scale.
-        Z = np.ones((1 + X.shape[1], len(X)), np.float32 if self.standardize else np.float64)
+        # The solver always gets standardised features, where it converges fastest and float32 is
+        # enough. Other units only change the price of each feature's weights.
+        scaler = Scaler.fit(X)
+        units = scaler if self.standardize is True else Scaler.fit(X, self.standardize)
+        prices = np.append(0.0, units.scale / scaler.scale)
+        Z = np.ones((1 + X.shape[1], len(X)), np.float32)
         for rows in blocks(len(X), 32 * X.shape[1]):
             Z[1:, rows] = scaler(X[rows], Z.dtype).T
-        return Z, labels, scaler
+        return Z, labels, scaler, prices
 
     def _cross_validate(
-        self, Z: np.ndarray, labels: np.ndarray, groups: np.ndarray | None, alphas: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+        self, Z: np.ndarray, labels: np.ndarray, groups: np.ndarray | None, penalties: np.ndarray
+    ) -> np.ndarray:
         """Walk all folds down the path together, until the held-out loss has clearly turned up."""
         folds = []
         for train, test in make_folds(len(labels), groups):
             test = test[np.isin(labels[test], labels[train])]  # no penalty helps an unseen class
             if len(test):
                 fits = _walk(
-                    Z.take(train, axis=1), labels[train], len(self.classes_), alphas, PATH_TOL
+                    Z.take(train, axis=1), labels[train], len(self.classes_), penalties, PATH_TOL
                 )
                 folds.append((fits, Z.take(test, axis=1), labels[test]))
         if not folds:  # every class lies within one fold, so nothing can be validated
-            return alphas[5:6], np.zeros(1)
+            return np.empty(0)
         losses: list[float] = []
-        while len(losses) < len(alphas):
+        while len(losses) < len(penalties):
             scores = [lasso.log_loss(next(fits).T @ z, held)[0] for fits, z, held in folds]
             losses.append(np.average(scores, weights=[len(held) for *_, held in folds]))
             if len(losses) > 3 and losses[-1] > min(losses[:-1]) - 1e-3:
                 break
-        return alphas[: len(losses)], np.array(losses)
+        return np.array(losses)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Eq. 10: each class's probability, (N, T)."""
@@ -130,9 +135,9 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
 
 
 def _walk(
-    Z: np.ndarray, labels: np.ndarray, n_classes: int, alphas: np.ndarray, tol: float
+    Z: np.ndarray, labels: np.ndarray, n_classes: int, penalties: np.ndarray, tol: float
 ) -> Iterator[np.ndarray]:
     W = lasso.null_weights(Z, labels, n_classes)
-    for alpha in alphas:
-        W = lasso.solve(Z, labels, float(alpha), W, tol)
+    for penalty in penalties:
+        W = lasso.solve(Z, labels, penalty, W, tol)
         yield W

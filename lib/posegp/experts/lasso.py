@@ -1,7 +1,8 @@
 """The gate's solver: multinomial logistic regression with an L1 penalty (eqs. 10 to 12).
 
 Arrays here hold one feature or class in each row, so that picking features copies whole rows and
-a softmax runs along memory. Row 0 of `Z` is all ones: its weights are the unpenalised intercepts.
+a softmax runs along memory. Row 0 of `Z` is all ones: its weights are the intercepts.
+`penalty` (1 + D,) is what a unit of weight costs in each row, and is zero for the intercepts.
 """
 
 from collections import deque
@@ -34,8 +35,10 @@ def loss_gradient(Z: np.ndarray, labels: np.ndarray, W: np.ndarray) -> np.ndarra
     return Z @ log_loss(W[used].T @ Z[used], labels)[1].T / len(labels)
 
 
-def solve(Z: np.ndarray, labels: np.ndarray, alpha: float, W: np.ndarray, tol: float) -> np.ndarray:
-    """Minimise mean log loss + alpha * |W[1:]|, from W, to within about `tol`.
+def solve(
+    Z: np.ndarray, labels: np.ndarray, penalty: np.ndarray, W: np.ndarray, tol: float
+) -> np.ndarray:
+    """Minimise mean log loss + penalty * |W|, from W, to within about `tol`.
 
     Most features end at zero, so we solve for a working set of them, then let in those that
     would lower the objective, until none would.
@@ -44,7 +47,7 @@ def solve(Z: np.ndarray, labels: np.ndarray, alpha: float, W: np.ndarray, tol: f
     for _ in range(100):
         used = np.abs(W).max(axis=1) > 0
         used[0] = True
-        urge = np.where(used, 0, np.abs(loss_gradient(Z, labels, W)).max(axis=1) - alpha)
+        urge = np.where(used, 0, np.abs(loss_gradient(Z, labels, W)).max(axis=1) - penalty)
         wanted = np.flatnonzero(urge > 0)
         if not len(wanted) and objective < np.inf:
             break
@@ -52,22 +55,23 @@ def solve(Z: np.ndarray, labels: np.ndarray, alpha: float, W: np.ndarray, tol: f
         used[wanted[np.argsort(-urge[wanted])[:room]]] = True
         before = objective
         rough = len(wanted) > room  # the set is still growing: precision would be wasted
-        W[used], objective = _descend(Z[used], labels, alpha, W[used], 30 * tol if rough else tol)
+        W[used], objective = _descend(
+            Z[used], labels, penalty[used], W[used], 30 * tol if rough else tol
+        )
         if not rough and before - objective < tol:
             break
     return W
 
 
 def _descend(
-    Z: np.ndarray, labels: np.ndarray, alpha: float, W: np.ndarray, tol: float
+    Z: np.ndarray, labels: np.ndarray, penalty: np.ndarray, W: np.ndarray, tol: float
 ) -> tuple[np.ndarray, float]:
     """L-BFGS within an orthant, where |w| is linear; a weight that crosses zero stops there."""
-    penalty = np.full((len(Z), 1), alpha, dtype=Z.dtype)
-    penalty[0] = 0
+    penalty = penalty.astype(Z.dtype)[:, None]
 
     def evaluate(W: np.ndarray) -> tuple[float, np.ndarray]:
         loss, error = log_loss(W.T @ Z, labels)
-        return loss + alpha * float(np.abs(W[1:]).sum(dtype=float)), error
+        return loss + float((penalty * np.abs(W)).sum(dtype=float)), error
 
     value, error = evaluate(W)
     gradient = Z @ error.T / len(labels)
@@ -81,7 +85,7 @@ def _descend(
         w, g = W.take(free), slope.take(free)
         if not g.any():
             break
-        orthant = np.where(w, np.sign(w), -np.sign(g)) * (free >= W.shape[1]) * (alpha > 0)
+        orthant = np.where(w, np.sign(w), -np.sign(g)) * (penalty.take(free // W.shape[1]) > 0)
         direction = -_newton_step(g, [(s.take(free), y.take(free)) for s, y in memory])
         for step in 0.4 ** np.arange(20):
             moved = w + float(step) * direction

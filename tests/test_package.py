@@ -1,0 +1,63 @@
+"""Folds, atomic writes, and the order of imports."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import posegp
+from posegp._files import atomic_path
+from posegp._folds import make_folds
+
+LAYERS = "gp experts latent features datasets studio tracking experiments viz storage footage cli __main__"
+
+
+@given(st.lists(st.integers(0, 6), min_size=2, max_size=80), st.booleans())
+def test_folds_test_each_row_once_and_keep_clips_whole(clips, use_clips):
+    clips = np.array(clips)
+    folds = make_folds(len(clips), clips if use_clips else None)
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(clips)))
+    for train, test in folds:
+        assert len(train) and len(train) + len(test) == len(clips)
+        if use_clips and np.ptp(clips):
+            assert not set(clips[train]) & set(clips[test])
+
+
+@pytest.mark.parametrize("groups", [None, np.zeros(900)])
+def test_without_clips_folds_are_runs_from_all_over_the_table(groups):
+    for _, test in make_folds(900, groups):
+        assert np.mean(np.diff(test) == 1) > 0.9 and np.ptp(test) > 500
+
+
+def test_an_interrupted_write_leaves_the_earlier_file(tmp_path):
+    target = tmp_path / "model"
+    target.write_text("earlier")
+    with pytest.raises(KeyboardInterrupt), atomic_path(target) as partial:
+        partial.write_text("half")
+        raise KeyboardInterrupt
+    assert target.read_text() == "earlier" and list(tmp_path.iterdir()) == [target]
+
+
+def test_the_library_loads_no_plotting_or_jupyter_code():
+    code = "import sys; from posegp import *; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert "posegp.tracking" in loaded.stdout
+    assert not {"matplotlib", "IPython", "ipywidgets"} & set(loaded.stdout.split())
+
+
+def test_imports_point_up_the_layers():
+    root, rank = Path(posegp.__file__).parent, {n: i for i, n in enumerate(LAYERS.split())}
+    for path in root.rglob("*.py"):
+        own = rank.get(path.relative_to(root).parts[0].removesuffix(".py"), -1)
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("posegp"):
+                for alias in node.names:
+                    layer = f"{node.module}.{alias.name}".split(".")[1]
+                    assert rank.get(layer, -1) <= own, f"{path.name} imports {layer}"
