@@ -14,7 +14,10 @@ import posegp
 from posegp._files import atomic_path
 from posegp._folds import make_folds
 
-LAYERS = "gp experts latent features datasets studio tracking experiments viz storage footage cli __main__"
+LAYERS = (
+    "gp experts latent features datasets studio tracking experiments viz "
+    "storage footage cli __main__"
+)
 
 
 @given(st.lists(st.integers(0, 6), min_size=2, max_size=80), st.booleans())

@@ -52,6 +52,7 @@ def fit_kernel(
     start: Kernel | None = None,
     sq: np.ndarray | None = None,
     tol: float = 1e-5,
+    max_iter: int = 100,
     units: np.ndarray | None = None,
 ) -> Kernel:
     """The kernel that maximises the marginal likelihood (times `prior`) of Y (N, P) given X (N, D).
@@ -65,14 +66,14 @@ def fit_kernel(
     supplies the curvature, so the first step on all the rows is nearly Newton's.
     """
     if ard and units is not None:
-        found = fit_kernel(X / units, Y, ard, shape, prior, optimizer, tol=tol)
+        found = fit_kernel(X / units, Y, ard, shape, prior, optimizer, tol=tol, max_iter=max_iter)
         return replace(found, length_scale=(found.length_scale * units).squeeze()[()])
     Y = Y[:, Y.any(axis=0)]  # an all-zero output would drive every variance to zero
     if Y.size == 0:
         return start or Kernel(shape=shape)
     sq = sq_distances(X, X) if sq is None else sq
     unit, reach = float(np.mean(Y**2)), float(np.sqrt(sq.mean())) or 1.0
-    n_lengths, max_iter = X.shape[1] if ard else 1, 100
+    n_lengths = X.shape[1] if ard else 1
     if n_lengths > MANY_LENGTHS and start is None:
         # So many length scales would go on to fit the noise: take a few steps from a common one.
         start, max_iter = fit_kernel(X, Y, False, shape, prior, optimizer, None, sq, tol), FEW_STEPS
