@@ -31,18 +31,19 @@ DATA = "generated"  # or "asl": real clips, after `posegp download asl backgroun
 # The next cell does what `posegp reproduce sign-language` does: it makes the video, computes both
 # kinds of features and fits every model. Give it up to a minute. The paper's own footage is not
 # ours to share, so the default video is generated. For real signers, set `DATA = "asl"` above and
-# run all the cells again.
+# run all the cells again. Those frames are shrunk: the tables then count the original video's
+# pixels, and everything else the shrunken frames'.
 
 # %%
 report = sign_language.run(DATA, n_jobs=2, progress=False)
 train, test, outcomes = (report.arrays[name] for name in ("train", "test", "outcomes"))
 
-fig, axes = panels(test, 1, 4)
-for ax, row in zip(axes, (20, 100, 180, 260), strict=True):
-    draw_prediction(ax, test, row, "1-NN", outcomes["1-NN"].joints, None)
-fig.legend(handles=list(axes[0].lines), loc="outside right center")
-viz.show(fig, alt="Four test frames. The pose copied from the nearest frame misses the arms.")
-viz.say(f"Copying the nearest training frame's pose, **1-NN**, is not enough. {test.credit}")
+fig, axes = panels(test, 1, 3)
+for ax, row in zip(axes, (100, 180, 260), strict=True):
+    viz.draw_image(ax, test.frames[row])
+    viz.draw_skeleton(ax, outcomes["1-NN"].joints[row], test.parents, viz.color("1-NN"))
+viz.show(fig, alt="Three test frames. The pose copied from the nearest frame misses the arms.")
+viz.say(f"These poses are copied from the nearest training frame (**1-NN**). {test.credit}")
 
 # %% [markdown]
 # ## A fair test
@@ -193,6 +194,7 @@ viz.explore(
 assert on_television(gate_weights(1.0)) < 0.5 * on_television(by_place(spread**2))
 
 # %% [markdown]
+# The percentages count only the columns of discs that the arms seldom reach.
 # The left panel is what a nearest neighbour sees, and the right is what the gate sees. Nobody told
 # the gate where the television is. The experts have no such defence: each has one length scale for
 # all the features, so the programme still blurs their answers.
@@ -263,9 +265,9 @@ check_1(...)  # "a", "b" or "c"
 # check_1("b")
 # ```
 #
-# Most of that blend comes from experts that never saw such a pose. Inverse variance has much the
-# same trouble: the television makes every frame look strange to every expert, so their variances
-# hardly differ.
+# Most of that blend comes from experts that never saw such a pose. Inverse variance has a like
+# trouble: the television makes every frame look strange to every expert, so the variances say
+# little about which expert is right.
 #
 # </details>
 #

@@ -145,7 +145,7 @@ def draw_turned(axes, row, turn, method):
     viz.draw_image(axes[0], test.frames[row], test.info["action"][row])
     draw_poses(axes[1], test, {"truth": test.joints[row], method: predicted}, azimuth=turn)
     axes[1].set_title(f"error {error(predicted[None], test.joints[[row]]):.0f} mm")
-    axes[1].legend(loc="upper left", bbox_to_anchor=(0.85, 1))
+    axes[1].legend(loc="lower center", ncols=2, bbox_to_anchor=(0.5, -0.08))
 
 
 fig, axes = viz.figure(1, 2, height=3.4)
@@ -185,38 +185,43 @@ own = (weights * mixture.variances.sum(axis=2)).sum(axis=1)
 assert np.allclose(ambiguity + own, (mixture.std**2).sum(axis=1))
 
 # %% [markdown]
-# **Try it.** The frames are sorted, with the most ambiguous first. A dot marks each skeleton's left
-# wrist. Look for two experts that agree on the outline and swap left with right, then see what
-# their mean does to the body. At the slider's far end, one expert has nearly all the weight.
+# **Try it.** The frames are sorted, with the most ambiguous first, and a large dot marks each
+# skeleton's left wrist. We start where two experts agree on the outline but swap left with right:
+# one sees the front, and one the back. See what their mean does to the body. At the slider's far
+# end, one expert has nearly all the weight.
 
 # %%
 ranked = np.argsort(-ambiguity)
+likeliest = np.argsort(-weights, axis=1)[:, :2]
 
 
 def draw_modes(axes, rank, turn):
     row = ranked[rank - 1]
-    viz.draw_image(axes[0], test.frames[row], "the frame")
-    likeliest = np.argsort(-weights[row])[:2]
-    answers = {f"expert {i + 1}, weight {weights[row, i]:.2f}": means[row, i] for i in likeliest}
-    for ax, (title, answer) in zip(axes[1:], (answers | {"mean": mean[row]}).items(), strict=True):
-        poses = {"truth": test.joints[row], "logistic gate": answer.reshape(-1, 3)}
-        draw_poses(ax, test, poses, azimuth=turn, mark="l_wrist")
+    viz.draw_image(axes[0], test.frames[row])
+    draw_poses(axes[1], test, {"truth": test.joints[row]}, turn, mark="l_wrist")
+    axes[1].set_title("truth")
+    answers = {f"expert {i + 1}: {weights[row, i]:.0%}": means[row, i] for i in likeliest[row]}
+    for ax, (title, answer) in zip(axes[2:], (answers | {"mean": mean[row]}).items(), strict=True):
+        draw_poses(ax, test, {"logistic gate": answer.reshape(-1, 3)}, turn, mark="l_wrist")
         ax.set_title(f"{title}\nerror {error(answer, test.joints[[row]]):.0f} mm")
 
 
-fig, axes = viz.figure(1, 4, height=2.9)
+# Start on the frame whose two likeliest experts most strongly face opposite ways.
+left, right = test.names.index("l_shoulder"), test.names.index("r_shoulder")
+facing = weights * (means[..., 3 * left] - means[..., 3 * right])
+start = np.take_along_axis(facing, likeliest, axis=1).prod(axis=1)[ranked].argmin()
+
+fig, axes = viz.figure(1, 5, height=2.4)
 viz.explore(
     draw_modes,
     axes,
     alt="Two experts give opposite poses for one frame, and their mean is a narrow, shrunken body.",
-    rank=viz.slider("rank by ambiguity", 1, len(test), 1),
+    rank=viz.slider("rank by ambiguity", 1, len(test), int(start) + 1),
     turn=viz.slider("turn (degrees)", -90, 180, 0, step=5),
 )
 
+
 # %%
-left, right = test.names.index("l_shoulder"), test.names.index("r_shoulder")
-
-
 def shoulder_width(poses):
     joints = poses.reshape(len(poses), -1, 3)
     return np.linalg.norm(joints[:, left] - joints[:, right], axis=1).mean()

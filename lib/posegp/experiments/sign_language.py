@@ -93,6 +93,7 @@ def run(
     arrays = {
         "train": train,
         "test": test,
+        "unit": shown.unit,
         "scores": scores,
         "outcomes": outcomes[shown.column("SIFT")],
         "neighbours": nearest_rows(*cached_features(SiftGrid(), train.frames, test.frames), 5),

@@ -63,7 +63,7 @@ def draw_match(axes: np.ndarray, hmax: HMAX, layers: HMAXLayers, patch: int) -> 
 
 def draw_weights(ax: Axes, sift: SiftGrid, frame: np.ndarray, weights: np.ndarray) -> None:
     """One weight for each descriptor, as the area of a disc on the dimmed frame."""
-    draw_image(ax, frame // 2)
-    largest = (0.8 * 72 * ax.bbox.width / ax.figure.dpi / sift.grid_shape_[1]) ** 2
+    draw_image(ax, (0.7 * frame).astype(np.uint8))
+    largest = (230 / sift.grid_shape_[1]) ** 2  # square points, for a panel half a page wide
     areas = largest * weights / max(weights.max(), 1e-12)
-    ax.scatter(sift.centres_[:, 0], sift.centres_[:, 1], areas, color=YELLOW, linewidths=0)
+    ax.scatter(sift.centres_[:, 0], sift.centres_[:, 1], areas, color=YELLOW, alpha=0.7, lw=0)

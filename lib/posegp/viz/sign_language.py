@@ -26,10 +26,19 @@ def draw_frame(ax: Axes, video: Recording, row: int, title: str | None = None) -
 
 
 def draw_prediction(
-    ax: Axes, video: Recording, row: int, method: str, joints: np.ndarray, std: np.ndarray | None
+    ax: Axes,
+    video: Recording,
+    row: int,
+    method: str,
+    joints: np.ndarray,
+    std: np.ndarray | None,
+    unit: float = 1.0,
 ) -> None:
-    """One frame with its true joints, and row `row` of a method's joints and their spreads."""
-    draw_frame(ax, video, row, f"error {error(joints[[row]], video.joints[[row]]):.1f} px")
+    """One frame with its true joints, and row `row` of a method's joints and their spreads.
+
+    `unit` multiplies the error in the title, to undo a shrinking of the frames.
+    """
+    draw_frame(ax, video, row, f"error {unit * error(joints[[row]], video.joints[[row]]):.1f} px")
     spread = None if std is None else std[row]
     draw_skeleton(
         ax, joints[row], video.parents, color(method), std=spread, linewidth=1.5, label=method
@@ -37,12 +46,17 @@ def draw_prediction(
 
 
 def draw_neighbours(
-    axes: np.ndarray, test: Recording, row: int, train: Recording, nearest: Sequence[int]
+    axes: np.ndarray,
+    test: Recording,
+    row: int,
+    train: Recording,
+    nearest: Sequence[int],
+    unit: float = 1.0,
 ) -> None:
     """Fig. 1: a test frame, then training frames, each with how far its pose is from the first."""
     draw_frame(axes.flat[0], test, row, "test frame")
     for rank, (ax, other) in enumerate(zip(axes.flat[1:], nearest, strict=False), 1):
-        gap = error(train.joints[[other]], test.joints[[row]])
+        gap = unit * error(train.joints[[other]], test.joints[[row]])
         draw_frame(ax, train, other, f"neighbour {rank}: {gap:.1f} px away")
 
 
@@ -55,11 +69,12 @@ def panels(video: Recording, rows: int, columns: int, alt: str = "") -> tuple[Fi
 def figures(report: Report) -> dict[str, Figure]:
     """Fig. 1, Fig. 4 and Table 2 as bars, by file name."""
     train, test, nearest = (report.arrays[name] for name in ("train", "test", "neighbours"))
+    unit = report.arrays["unit"]
     gaps = np.linalg.norm(train.joints[nearest] - test.joints[:, None], axis=3).mean(axis=(1, 2))
     row = int(np.argsort(gaps)[int(0.95 * len(gaps))])
     alt = "A test frame and its five nearest training frames by SIFT, whose poses differ from it."
     neighbours, axes = panels(test, 2, 3, alt)
-    draw_neighbours(axes, test, row, train, nearest[row])
+    draw_neighbours(axes, test, row, train, nearest[row], unit)
     neighbours.suptitle(
         "Nearest frames by SIFT. One test frame in twenty fares this badly or worse."
     )
@@ -69,7 +84,9 @@ def figures(report: Report) -> dict[str, Figure]:
     rows = np.linspace(0, len(test) - 1, 6).astype(int)[1:-1]
     for line, method in zip(axes, (GATE, TRACKER), strict=True):
         for ax, at in zip(line, rows, strict=True):
-            draw_prediction(ax, test, at, method, report.arrays["outcomes"][method].joints, None)
+            draw_prediction(
+                ax, test, at, method, report.arrays["outcomes"][method].joints, None, unit
+            )
     handles = [*axes[0, 0].lines, axes[1, 0].lines[1]]
     strip.legend(handles=handles, loc="outside lower center", ncols=3)
     strip.set_figheight(strip.get_figheight() + 0.3)
