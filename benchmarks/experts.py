@@ -1,0 +1,54 @@
+"""Local experts: prediction beside one matrix product, the ensemble's extra cost, and egobox."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import egobox
+import numpy as np
+
+from benchmarks.measure import make_table, timed
+from posegp import EnsembleGPRegressor, LocalGPRegressor, NeighborGPRegressor
+from posegp.experiments.methods import error
+from posegp.experiments.toy import make_toy
+
+
+def row(
+    work: str, other: str, ours: tuple[float, Any], theirs: tuple[float, Any], truth: Any
+) -> dict:
+    return {
+        "work": work,
+        "seconds": ours[0],
+        "RMSE": error(ours[1], truth),
+        "beside": other,
+        "its seconds": theirs[0],
+        "its RMSE": np.nan if theirs[1] is None else error(theirs[1], truth),
+        "time over its": ours[0] / theirs[0],
+    }
+
+
+def run() -> Iterator[dict[str, Any]]:
+    X, Y = make_table(5600, 4000, 14)
+    (X, new), (Y, truth) = np.split(X.astype(np.float32), [4000]), np.split(Y, [4000])
+    local = timed(partial(LocalGPRegressor().fit(X, Y).predict, new), 3)
+    bare = timed(partial(np.matmul, new, X.T), 3)[0], None
+    neighbours = timed(partial(NeighborGPRegressor().fit(X, Y).predict, new))
+    work = "local predict, 1600 frames, 4000 features"
+    yield row(work, "one matrix product", local, bare, truth)
+    yield row(work, "Urtasun and Darrell", local, neighbours, truth)
+
+    tables = {"toy, 50 noise dimensions": make_toy(3000, 50)}
+    for n, d, p in ((1000, 4000, 14), (2000, 10, 24), (4000, 512, 45)):
+        X, Y = make_table(n + 2000, d, p)
+        tables[f"N {n}, D {d}, P {p}"] = X.astype(np.float32), Y
+    for name, (X, Y) in tables.items():
+        models = EnsembleGPRegressor(), LocalGPRegressor()
+        fits = [timed(partial(model.fit, X[:-2000], Y[:-2000])) for model in models]
+        ours, theirs = ((seconds, model.predict(X[-2000:])) for seconds, model in fits)
+        yield row(f"ensemble fit, {name}", "local fit", ours, theirs, Y[-2000:])
+
+    (X, y), (new, truth) = make_toy(1000), make_toy(2000, random_state=1)
+    ours = timed(lambda: LocalGPRegressor().fit(X, y).predict(new))
+    peer = egobox.Gpx.builder(n_clusters=10, n_start=1, seed=0)
+    theirs = timed(lambda: peer.fit(X, y).predict(new))
+    yield row("local fit and predict, toy", "egobox, 10 experts", ours, theirs, truth)

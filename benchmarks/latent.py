@@ -1,0 +1,62 @@
+"""The GPLVM beside GPy's on oil flow, and the silhouette model at the paper's size."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import GPy
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn.manifold import Isomap
+
+from benchmarks.measure import timed
+from posegp import GPLVM, LatentPoseRegressor
+from posegp.datasets import load_oil_flow
+from posegp.experiments.silhouettes_data import arm_error, make_splits, normalise
+from posegp.features import AltMoments
+
+
+def neighbour_errors(Z: np.ndarray, labels: np.ndarray) -> int:
+    return int((labels[KDTree(Z).query(Z, 2)[1][:, 1]] != labels).sum())
+
+
+def gpy_fit(Y: np.ndarray) -> Any:
+    """GPy with the same kind of start, and the same limit on iterations, as ours."""
+    start = Isomap(n_neighbors=10).fit_transform(Y)
+    model = GPy.models.GPLVM(Y, 2, X=start / start.std(), kernel=GPy.kern.RBF(2))
+    model.likelihood.variance = 0.1 * Y.var()
+    model.optimize("lbfgsb", max_iters=GPLVM().max_iter)
+    return model
+
+
+def row(work: str, ours: float, quality: str, value: float, *peer: float) -> dict[str, Any]:
+    found = {"work": work, "posegp (s)": ours, "quality": quality, "posegp": value}
+    return found | ({"GPy (s)": peer[0], "GPy": peer[1], "ratio": peer[0] / ours} if peer else {})
+
+
+def run() -> Iterator[dict[str, Any]]:
+    oil = load_oil_flow()
+    Y, unseen = (part.data - oil.data.mean(axis=0) for part in (oil, load_oil_flow("test")))
+    seconds, ours = timed(partial(GPLVM().fit, Y))
+    peer_seconds, peer = timed(partial(gpy_fit, Y))
+    errors = [neighbour_errors(np.array(Z), oil.target) for Z in (ours.embedding_, peer.X)]
+    yield row("GPLVM on oil flow", seconds, "neighbour errors", errors[0], peer_seconds, errors[1])
+
+    for new in (unseen[:100], unseen):
+        seconds, Z = timed(partial(ours.transform, new))
+        peer_seconds, (peer_Z, _) = timed(partial(peer.infer_newX, new))
+        rebuilt = ours.inverse_transform(Z), peer.predict(np.array(peer_Z))[0]
+        rmse = [np.sqrt(np.mean((back - new) ** 2)) for back in rebuilt]
+        work = f"transform, {len(new)} points"
+        yield row(work, seconds, "reconstruction RMSE", rmse[0], peer_seconds, rmse[1])
+
+    train, _, test = make_splits(full=True)
+    X, new = (AltMoments().transform(part.frames) for part in (train, test))
+    poses = normalise(train.joints)
+    seconds, model = timed(partial(LatentPoseRegressor().fit, X, poses, train.groups))
+    yield row(f"LatentPoseRegressor.fit, {len(X)} poses", seconds, "", np.nan)
+    for work, predict, n in (("eq. 5", model.predict, 1000), ("eq. 6", model.predict_sequence, 45)):
+        seconds, found = timed(partial(predict, new[:n]))
+        yield row(
+            f"{work}, each frame", seconds / n, "arm error", arm_error(found, test.joints[:n])
+        )
