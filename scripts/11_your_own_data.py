@@ -6,7 +6,8 @@
 # whether to trust the result, and let the model tell you what to label next.
 #
 # By the end you will be able to go from video files to a table of joints with their uncertainty.
-# You need [notebook 10](10_beyond_the_papers.ipynb). About 25 minutes.
+# You need only [notebook 0](00_start_here.ipynb); [notebook 10](10_beyond_the_papers.ipynb)
+# explains the tracker. About 25 minutes.
 
 # %%
 from pathlib import Path
@@ -51,7 +52,8 @@ pd.read_csv(project / "joints.csv").iloc[:4, :6]
 # **Try it.** The first picture below is already labelled, to show you where the joints go: `r_` is
 # the signer's own right, on the left of the picture. Move *picture* on by one and click the joint
 # that the title asks for. Each click is saved to the file at once, and moves on to the next joint.
-# To correct a joint, pick it under *joint* and click again.
+# To correct a joint, pick it under *joint* and click again. To start afresh, delete the folder
+# `my_project` and run the notebook again.
 
 # %%
 label_frames(project / "clips/take_1.mp4", project / "joints.csv", new.names, [10, 12, 47, 83, 118])

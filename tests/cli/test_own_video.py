@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from tests.media import moving_dots, write_video
 
 import posegp
 from posegp.cli import main
 from posegp.datasets import read_joints, read_video, write_joints
 from posegp.footage import predict_files, prediction
+from tests.media import moving_dots, write_video
 
 
 @pytest.fixture(scope="module")

@@ -6,9 +6,9 @@ import re
 
 import numpy as np
 import pytest
-from tests.samples import AMC, ASF, BVH, COCO, DEEPLABCUT, WIDE
 
 from posegp.datasets import read_joints, read_motion
+from tests.samples import AMC, ASF, BVH, COCO, DEEPLABCUT, WIDE
 
 ROUNDS = int(os.environ.get("POSEGP_FUZZ", "400"))
 TOKENS = [

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.samples import COCO, DEEPLABCUT, WIDE
 
 from posegp.datasets import read_joints, write_joints
 from posegp.datasets.labels import fold
+from tests.samples import COCO, DEEPLABCUT, WIDE
 
 JOINTS = [[[10.5, 20.25], [30, 40]], [[11.5, 21.25], [np.nan, np.nan]], [[0, 0], [32.5, 42]]]
 HEADER, *ROWS = WIDE.splitlines()

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 from scipy.spatial.transform import Rotation
-from tests.media import counting_frames, numbers_of, write_video
 
 from posegp.datasets import load_bbc_pose, load_humaneva
+from tests.media import counting_frames, numbers_of, write_video
 
 PAIRED = "FHD BHD SHO UPA ELB FRA WRA WRB FIN ASI PSI THI KNE TIB ANK HEE TOE"
 MARKERS = ["C7", "T10", "CLAV", "STRN", "RBAK"] + [s + m for s in "LR" for m in PAIRED.split()]

@@ -8,6 +8,7 @@ import zipfile
 import zlib
 
 import pytest
+
 from tests.media import counting_frames, write_video
 from tests.samples import AMC, BVH
 

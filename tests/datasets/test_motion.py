@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
-from tests.samples import AMC, ASF, BVH
 
 from posegp.datasets import read_motion
+from tests.samples import AMC, ASF, BVH
 
 # Joints, frames, frames a second and occluded samples, as published with each file.
 SAMPLES = {

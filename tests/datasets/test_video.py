@@ -5,9 +5,9 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
-from tests.media import counting_frames, numbers_of, write_video
 
 from posegp.datasets import read_video, video_info
+from tests.media import counting_frames, numbers_of, write_video
 
 pytestmark = pytest.mark.filterwarnings("error")
 

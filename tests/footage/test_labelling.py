@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from tests.media import counting_frames, write_video
-from tests.samples import DEEPLABCUT, WIDE
 
 from posegp.datasets import read_joints
 from posegp.footage.label_file import LabelFile
 from posegp.viz.labelling import label_frames
 from posegp.viz.widgets import EXPLORERS
+from tests.media import counting_frames, write_video
+from tests.samples import DEEPLABCUT, WIDE
 
 
 def test_clicks_are_saved_at_once_in_the_frames_own_pixels(tmp_path):

@@ -5,11 +5,11 @@ import os
 import numpy as np
 import pytest
 from PIL import Image
-from tests.media import counting_frames, numbers_of, write_video
-from tests.samples import COCO, DEEPLABCUT, WIDE
 
 from posegp.footage import train_from_files
 from posegp.footage.sources import check_outputs, find_clips
+from tests.media import counting_frames, numbers_of, write_video
+from tests.samples import COCO, DEEPLABCUT, WIDE
 
 pytestmark = pytest.mark.filterwarnings("error")
 

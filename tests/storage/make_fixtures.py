@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.base import clone
-from tests.media import moving_dots
 
 import posegp
 from posegp.features import HMAX
 from posegp.storage import FORMAT_VERSION
+from tests.media import moving_dots
 
 TABLE_MODELS = {
     "gp": posegp.GPRegressor(ard=True),

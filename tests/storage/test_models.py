@@ -9,11 +9,11 @@ import pytest
 from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from tests.storage.make_fixtures import MODELS, answers, fit
 
 import posegp
 from posegp.storage.classes import CLASSES, class_named, name_of
 from posegp.tracking.views import View
+from tests.storage.make_fixtures import MODELS, answers, fit
 
 HERE = Path(__file__).parent
 

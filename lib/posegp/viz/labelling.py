@@ -62,10 +62,11 @@ def label_frames(
         joints, edge = file.joints(number), [withStroke(linewidth=2.5, foreground="white")]
         ax.scatter(joints[:, 0], joints[:, 1], s=36, color=color("truth"), edgecolor="white")
         for j in np.flatnonzero(np.isfinite(joints[:, 0])):
-            is_right, is_top = joints[j, 0] > 0.8 * width, joints[j, 1] < 0.1 * height
-            offset = -6 if is_right else 6, -12 if is_top else 5  # keeps the name in the picture
+            x, y = joints[j]  # a name points away from the others, but stays in the picture
+            leftwards = x > 0.86 * width or 0.14 * width < x < np.nanmean(joints[:, 0])
+            offset = -6 if leftwards else 6, -12 if y < 0.1 * height else 5
             text = ax.annotate(file.names[j], joints[j], offset, textcoords="offset points")
-            text.set_horizontalalignment("right" if is_right else "left")
+            text.set_horizontalalignment("right" if leftwards else "left")
             text.set(color=INK, path_effects=edge, parse_math=False, fontsize=9)
         ax.set(xlim=extent[:2], ylim=extent[2:])
         done = f"{np.isfinite(joints[:, 0]).sum()} of {len(names)} saved"
