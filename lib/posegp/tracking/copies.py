@@ -5,16 +5,24 @@ import numpy as np
 
 # Standard deviations. Lengths are in shares of the window's side.
 SHIFT, BEND = 0.02, 0.01
-ZOOM, STRETCH, LIGHT = 0.04, 0.02, 0.1  # logarithms of factors
+ZOOM, STRETCH, LIGHT, TINT = 0.04, 0.02, 0.1, 0.04  # logarithms of factors
 TURN = 0.05  # radians
 THICK = 0.15  # of the level at which a blurred silhouette is cut
+GREY, LUMA = 0.1, np.array([0.299, 0.587, 0.114])  # the share of copies that lose their colour
 BUILDS = 2.5  # silhouettes bend and stretch this much more, to stand in for other bodies
 
 
-def _restyle(window: np.ndarray, silhouette: bool, rng: np.random.Generator) -> np.ndarray:
-    """Relight a picture, or give a silhouette a heavier or slighter build."""
-    if not silhouette:
-        return cv2.convertScaleAbs(window, alpha=np.exp(LIGHT * rng.normal()))
+def _relit(window: np.ndarray, recolour: bool, rng: np.random.Generator) -> np.ndarray:
+    gain = np.exp(LIGHT * rng.normal())
+    if window.ndim == 2 or not recolour:
+        return cv2.convertScaleAbs(window, alpha=gain)
+    gains = gain * np.exp(TINT * rng.normal(size=3))
+    drained = rng.random() < GREY
+    return cv2.transform(window, np.tile(LUMA * gains, (3, 1)) if drained else np.diag(gains))
+
+
+def _rebuilt(window: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A silhouette of a heavier or slighter build."""
     soft = cv2.GaussianBlur(window, (0, 0), 1.0)
     edge = 255 * np.clip(0.5 + THICK * rng.normal(), 0.25, 0.75)
     return cv2.addWeighted(soft, 2.5, soft, 0, 127.5 - 2.5 * edge)
@@ -23,10 +31,10 @@ def _restyle(window: np.ndarray, silhouette: bool, rng: np.random.Generator) -> 
 def altered_copy(
     window: np.ndarray, joints: np.ndarray, silhouette: bool, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The window shifted, scaled and restyled at random, and its joints (J, 2 or 3) to match.
+    """The window shifted, scaled and relit at random, and its joints (J, 2 or 3) to match.
 
-    With 2D joints it is also turned and gently bent, which makes a pose that was never filmed.
-    3D joints stay as they are.
+    With 2D joints it is also tinted, turned and gently bent, which makes a pose that was never
+    filmed. 3D joints stay as they are. A silhouette changes its build instead of its lighting.
     """
     size = np.array(window.shape[1::-1])
     middle, side, flat = (size - 1) / 2, np.sqrt(size.prod()), joints.shape[1] == 2
@@ -50,4 +58,4 @@ def altered_copy(
         for _ in range(3):  # the bend is gentle, so iterating undoes it
             x, y = np.fmin(np.fmax(joints + 0.5, 0), size - 1).astype(int).T
             joints = (target - bend[y, x]) @ inverse
-    return _restyle(copy, silhouette, rng), joints
+    return _rebuilt(copy, rng) if silhouette else _relit(copy, flat, rng), joints

@@ -69,7 +69,7 @@ class FollowingView:
         reach: the usual deviation (x, y) of those colours, in a frame whose shorter side is `SIDE`.
         extent: the box's usual width and height, in the same pixels.
         shape: the window's height and width.
-        dim: darken the other colours. It helps 3D poses, which have no second stage.
+        dim: darken the other colours. It helps with 3D joints, which nothing else locates.
     """
 
     colours: np.ndarray

@@ -49,12 +49,13 @@ class PoseTracker(BaseEstimator):
     Args:
         features: "sift" (SIFT's cells, with colour) or "hmax" for video; "silhouette" or "alt" for
             masks; or a transformer of images, which is given the windows.
-        regressor: a multi-output regressor for the first guess, in place of our sparse GP.
+        regressor: a multi-output regressor for the first guess, in place of our GPs.
         n_jobs: threads to work on.
         crop: look only at the person. Masks are always cropped.
         augment: train on shifted, scaled, bent and relit copies too.
         relevance: learn which mixtures of features move the pose, and ignore the others.
-        refine: add the second stage, for those 2D joints that it helps.
+        refine: add a second stage. For 2D joints it is a close look at each, kept where it helps.
+            3D joints have no place in the picture to look at, and get local experts instead.
         smooth: use time, for those joints that it helps.
         random_state: seeds the copies and the inducing points.
         progress: show a progress bar while fitting.
@@ -123,7 +124,7 @@ class PoseTracker(BaseEstimator):
             fold[test] = f
         view = SilhouetteView() if masks else choose_view(data.frames, data.joints, fold, self.crop)
         windows, places = cut_all(view, data.frames)
-        refine = self.refine and data.joints.shape[2] == 2
+        refine, experts = (self.refine and data.joints.shape[2] == d for d in (2, 3))
         describer = Describer.fit(transformer, windows, refine)
         quick = self.regressor is None and (masks or transformer is None)
         n_rows = self.augment * (ROWS if quick else CUSTOM_ROWS)
@@ -134,7 +135,7 @@ class PoseTracker(BaseEstimator):
 
         guess: Guess | CustomGuess
         if self.regressor is None:
-            guess, guessed, novelty = fit_guess(X, Y, folds, self.relevance, rng, n_jobs)
+            guess, guessed, novelty = fit_guess(X, Y, folds, self.relevance, experts, rng, n_jobs)
         else:
             guess, guessed, novelty = fit_custom(self.regressor, X, Y, folds, n_jobs)
         guessed, refiner = guessed.reshape(poses.shape), None

@@ -30,7 +30,7 @@ def _held_out_error(
 
 
 def choose_view(frames: list[np.ndarray], joints: np.ndarray, fold: np.ndarray, crop: bool) -> View:
-    """A fixed box, unless a quick GP does clearly better on held-out folds by following the person."""
+    """A fixed box, unless following the person is clearly better on held-out folds."""
     fixed = FixedView.fit(frames, joints if crop and joints.shape[2] == 2 else None)
     if not crop:
         return fixed
