@@ -34,7 +34,8 @@ def lab(arguments: tuple[str, ...], copy_only: bool) -> None:
         return
     if not all(find_spec(module) for module in ("jupyterlab", "ipywidgets", "anywidget")):
         raise ImportError(
-            'The course needs JupyterLab and its widgets. Run `pip install "posegp[course]"`.'
+            "The course needs the extra posegp[course]. "
+            "Run `pip install jupyterlab ipywidgets anywidget`."
         )
 
     from jupyterlab.labapp import LabApp

@@ -17,7 +17,10 @@ EXPERIMENTS = {
     "sign-language": ("generated", "asl"),
     "humaneva": ("generated", "cmu"),
     "silhouettes": ("generated", "cmu", "weizmann"),
+    "tracker": ("generated", "asl"),
+    "tables": ("generated", "motorcycle"),
 }
+PAPERS = tuple(EXPERIMENTS)[:3]
 
 
 @click.command()
@@ -26,7 +29,7 @@ EXPERIMENTS = {
     "--data",
     default="generated",
     metavar="NAME_OR_PATH",
-    help="generated (the default), asl, cmu, weizmann, or a BBC Pose or HumanEva-I folder.",
+    help="generated (the default), a public set such as asl, or a BBC Pose or HumanEva-I folder.",
 )
 @click.option("--full", is_flag=True, help="Use the papers' sizes and repeated splits. Slow.")
 @click.option("-o", "--output", type=PATH, default="results", show_default=True, metavar="DIR")
@@ -37,7 +40,8 @@ def reproduce(
 ) -> None:
     """Run the papers' experiments: print the tables and write the figures.
 
-    With no experiment named, all that take the data are run.
+    With none named, all of the papers' experiments that take the data are run. `tracker` (the
+    ablations) and `tables` (plain tables) test our own models.
     """
     names = _choose(experiment, data)
     output.mkdir(parents=True, exist_ok=True)  # fail now, and not after the work
@@ -65,7 +69,7 @@ def _choose(experiment: str | None, data: str) -> list[str]:
         raise ValueError(
             f"{experiment} does not take --data {data}. Try {' or '.join(EXPERIMENTS[experiment])}."
         )
-    return [experiment] if experiment else names
+    return [experiment] if experiment else [name for name in names if name in PAPERS] or names
 
 
 @contextmanager
@@ -79,7 +83,9 @@ def _cluster(address: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise ImportError('--scheduler needs Dask. Run `pip install "posegp[cluster]"`.') from None
+        raise ImportError(
+            '--scheduler needs Dask. Run `pip install "dask[distributed]"`.'
+        ) from None
     try:
         client = Client(address, timeout=5)
     except (OSError, ValueError) as error:
