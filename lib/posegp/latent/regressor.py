@@ -1,0 +1,177 @@
+"""Pose from features by inverting a forward network inside a GPLVM's space of feasible poses."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.utils import check_random_state
+
+from posegp._checks import (
+    check_choice,
+    check_count,
+    check_groups,
+    check_number,
+    check_table,
+    check_training_data,
+    shaped_like_targets,
+)
+from posegp._parallel import one_thread
+from posegp.gp.kernel import sq_distances
+from posegp.gp.scaling import Scaler, blocks
+from posegp.latent.feedback import Feedback
+from posegp.latent.gplvm import GPLVM
+from posegp.latent.inversion import Inversion
+from posegp.latent.space import best_of, smallest
+
+STEADINESS = 0.1  # what a step of the usual size costs under temporal_weight="auto"
+HANDICAP = 1.5  # added to the cost of carrying on from the previous state
+
+
+class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
+    """Tian, Li and Sclaroff's method: the feasible pose whose features match the input's.
+
+    Args:
+        n_components, active_size, init: of the `GPLVM` that learns which poses are feasible. The
+            paper has 2 dimensions and "isomap". The "auto" size is half the rows, up to 500.
+        feature_weight: w1 of eq. 5, in the features' units; the paper has 3000. "auto" weights
+            the features by the forward network's errors on held-out clips.
+        temporal_weight: w2 of eq. 6, in the poses' units; the paper has 30. "auto" sets it from
+            the size of the steps between training frames.
+        n_starts: how many of the best-matching known poses are searched from; the paper has 1.
+        start_from: "active", the paper's way, knows only the active set's poses. "training" adds
+            the other training poses, or an even 5,000 of them.
+        n_camera: how many of y's last columns describe the camera, such as its angle. The forward
+            network sees them and the search finds them, but the GPLVM learns the pose alone.
+        max_iter: SCG's iterations from each start.
+        random_state: seeds the forward network and the GPLVM.
+
+    Attributes:
+        gplvm_: the fitted `GPLVM`.
+        feedback_: the forward network and the feature weights.
+        starts_: the known poses as states, in the sense of `Inversion`.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 10,
+        active_size: int | str | None = "auto",
+        feature_weight: float | str = "auto",
+        temporal_weight: float | str = "auto",
+        init: str = "pca",
+        n_starts: int = 3,
+        start_from: str = "training",
+        n_camera: int = 0,
+        max_iter: int = 5,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.active_size = active_size
+        self.feature_weight = feature_weight
+        self.temporal_weight = temporal_weight
+        self.init = init
+        self.n_starts = n_starts
+        self.start_from = start_from
+        self.n_camera = n_camera
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> "LatentPoseRegressor":
+        """Learn from features X (N, D) and poses y (N, P); `groups` gives each row's clip."""
+        for name in ("n_components", "n_starts", "max_iter"):
+            check_count(name, getattr(self, name))
+        check_choice("start_from", self.start_from, ("training", "active"))
+        if self.temporal_weight != "auto":
+            check_number('temporal_weight, unless "auto",', self.temporal_weight, allow_zero=True)
+        X, Y = check_training_data(self, X, y)
+        clips = check_groups(groups, len(X))
+        if self.n_camera != 0:
+            check_count("n_camera", self.n_camera, Y.shape[1] - 1, "the columns of y less one")
+        poses, cameras = np.hsplit(Y, [Y.shape[1] - self.n_camera])
+        n_components = min(self.n_components, poses.shape[1])
+        size: Any = min(500, len(X) // 2 + 1) if self.active_size == "auto" else self.active_size
+        self.gplvm_ = GPLVM(n_components, size, self.init, random_state=self.random_state)
+        self.gplvm_.fit(poses)
+        self.camera_scaler_ = Scaler.fit(cameras) if self.n_camera else Scaler.identity(0)
+        Y = np.hstack([self.gplvm_.scaled(poses), self.camera_scaler_(cameras)])
+        with one_thread():
+            rng = check_random_state(self.random_state)
+            self.feedback_ = Feedback.fit(X, Y, clips, self.feature_weight, rng)
+
+        known = self.gplvm_.active_
+        if self.start_from == "training":
+            known = np.union1d(known, np.arange(0, len(X), -(-len(X) // 5000)))
+        self.starts_ = np.hstack([self.gplvm_.embedding_[known], Y[known]])
+        self.start_features_ = self.feedback_.network(Y[known])
+        steps = np.diff(Y, axis=0) if clips is None else np.diff(Y, axis=0)[np.diff(clips) == 0]
+        self.step_size_ = max(np.sum(steps**2) / len(steps), 1e-6) if len(steps) else np.inf
+        self.n_iter_ = self.gplvm_.n_iter_
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Eq. 5: a pose for each row of X on its own, shaped like y."""
+        X = check_table(self, X)
+        with one_thread():
+            return self.poses(np.concatenate([self.search(X[rows]) for rows in self._blocks(X)]))
+
+    def predict_sequence(self, X: Any, groups: Any = None) -> np.ndarray:
+        """Eq. 6: poses for a clip's frames in order, each drawn towards the one before.
+
+        With `groups`, X holds several clips, which are tracked side by side.
+        """
+        X = check_table(self, X)
+        clips = check_groups(np.zeros(len(X)) if groups is None else groups, len(X))
+        order, lengths = np.argsort(clips, kind="stable"), np.bincount(clips)
+        firsts = np.cumsum(lengths) - lengths
+        states = np.empty((len(X), self.starts_.shape[1]))
+        with one_thread():
+            for t in range(lengths.max()):
+                places = firsts[lengths > t] + t
+                for part in self._blocks(places):
+                    now, before = order[places[part]], order[places[part] - 1]
+                    states[now] = self.search(X[now], states[before] if t else None)
+        return self.poses(states)
+
+    def search(self, X: np.ndarray, previous: np.ndarray | None = None) -> np.ndarray:
+        """The best state for each row of X: by eq. 5, or by eq. 6 given the `previous` states.
+
+        The paper tracks from the previous state alone. Here fresh starts compete with it, so that
+        a lost track can recover. It has had many frames to creep downhill, so it must win clearly.
+        """
+        q, network = self.gplvm_.n_components, self.feedback_.network
+        targets, known = self.feedback_.target(X), self.starts_[:, q:]
+        costs = sq_distances(targets, self.start_features_)
+        last, w2 = np.zeros((len(X), known.shape[1])), np.zeros(known.shape[1])
+        if previous is not None:
+            last, w2 = previous[:, q:], self._w2()
+            costs += sq_distances(last * np.sqrt(w2), known * np.sqrt(w2))
+        starts = self.starts_[smallest(costs, min(self.n_starts, len(known)))]
+        if previous is not None:
+            starts = np.concatenate([previous[:, None], starts], axis=1)
+        count = starts.shape[1]
+        targets, last = targets.repeat(count, axis=0), last.repeat(count, axis=0)
+        problem = Inversion(self.gplvm_.space_, network, targets, last, w2)
+        states, values = problem.solve(np.concatenate(starts), self.max_iter)
+        if previous is not None:
+            values[::count] += HANDICAP
+        return states[best_of(values, count)]
+
+    def poses(self, states: np.ndarray) -> np.ndarray:
+        """The poses that `states` hold, in the units and shape of y."""
+        _, Y, cameras = np.hsplit(
+            states, np.cumsum([self.gplvm_.n_components, len(self.gplvm_.columns_)])
+        )
+        poses = np.hstack([self.gplvm_.unscaled(Y), self.camera_scaler_.undo(cameras)])
+        return shaped_like_targets(self, poses)
+
+    def _w2(self) -> np.ndarray:
+        """The temporal weight of each scaled column."""
+        scale = np.append(
+            self.gplvm_.scaler_.scale[self.gplvm_.columns_], self.camera_scaler_.scale
+        )
+        if self.temporal_weight == "auto":
+            return np.full(len(scale), STEADINESS / self.step_size_)
+        return self.temporal_weight * scale**2
+
+    def _blocks(self, rows: np.ndarray) -> Any:
+        each = 16 * self.n_starts * max(len(self.gplvm_.active_), self.starts_.shape[1] ** 2)
+        return blocks(len(rows), max(each, len(self.starts_), self.n_features_in_))

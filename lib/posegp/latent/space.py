@@ -1,0 +1,135 @@
+"""The GPLVM's equations (Tian, Li and Sclaroff, eqs. 1 to 4). Their latent x is z here."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.optimize import minimize
+
+from posegp.gp.conjugate import minimize_batch, scg
+from posegp.gp.kernel import Kernel
+from posegp.gp.likelihood import negative_log_likelihood
+from posegp.gp.posterior import Posterior
+from posegp.gp.scaling import blocks
+
+START = Kernel(length_scale=1.0, signal=1.0, bias=0.1, noise=0.1)  # and the priors' centre
+LEAST_NOISE = 1e-4  # of the data's variance: noise-free data would otherwise drive it to zero
+
+
+def training_cost(vector: np.ndarray, Y: np.ndarray) -> tuple[float, np.ndarray]:
+    """Eq. 1 and its gradient, at `Kernel.theta` followed by the flattened points Z (N, Q).
+
+    As printed, eq. 1 has no minimum: shrinking Z and the length scale together leaves K alone and
+    lowers |Z|². A normal prior on the log length scale, whose pull grows with N as that of |Z|²
+    does, settles the scale. The three variances have weak ones.
+    """
+    kernel, Z = _unpack(vector, len(Y))
+    value, d_theta, d_Z = negative_log_likelihood(kernel, Z, Y)
+    d_theta[2] *= 1 - LEAST_NOISE / kernel.noise
+    offset = vector[:4] - START.theta
+    pull = offset * [0.1, 0.1, 0.1, len(Y)]
+    return value + (np.vdot(Z, Z) + pull @ offset) / 2, np.append(d_theta + pull, d_Z + Z)
+
+
+def _unpack(vector: np.ndarray, n_rows: int) -> tuple[Kernel, np.ndarray]:
+    theta = np.clip(vector[:4], -30, 30)  # a line search may overshoot
+    theta[2] = np.logaddexp(theta[2], np.log(LEAST_NOISE))
+    return START.with_theta(theta), vector[4:].reshape(n_rows, -1)
+
+
+def learn_points(
+    Z: np.ndarray, Y: np.ndarray, optimizer: str, max_iter: int
+) -> tuple[Kernel, np.ndarray, int]:
+    """Minimise eq. 1 from the points Z. Returns the kernel, the points and the iterations used."""
+    method = scg if optimizer == "scg" else "L-BFGS-B"
+    start, options = np.append(START.theta, Z), {"maxiter": max_iter, "ftol": 1e-7}
+    found = minimize(training_cost, start, args=(Y,), method=method, jac=True, options=options)
+    return *_unpack(found.x, len(Y)), found.nit
+
+
+def select_active(kernel: Kernel, Z: np.ndarray, size: int) -> np.ndarray:
+    """The informative vector machine: `size` times, take the row of Z that is least certain.
+
+    Each choice adds one column to a Cholesky factor of K, and lowers every variance by its square.
+    """
+    variance = np.full(len(Z), kernel.variance)
+    columns, chosen = np.zeros((size, len(Z))), np.zeros(size, dtype=int)
+    for step in range(size):
+        chosen[step] = row = np.argmax(variance)
+        covariance = kernel(Z[[row]], Z)[0] - columns[:step, row] @ columns[:step]
+        columns[step] = covariance / np.sqrt(variance[row])
+        variance -= columns[step] ** 2
+        variance[row] = -np.inf
+    return chosen
+
+
+@dataclass(frozen=True, eq=False)
+class LatentSpace:
+    """A Gaussian process from the active points Z (A, Q) to their scaled data Y (A, P)."""
+
+    Z: np.ndarray
+    Y: np.ndarray
+    posterior: Posterior
+
+    @classmethod
+    def fit(cls, kernel: Kernel, Z: np.ndarray, Y: np.ndarray) -> "LatentSpace":
+        """Condition on the active points."""
+        return cls(Z, Y, Posterior.fit(kernel, kernel(Z, Z), Y))
+
+    def predict(self, Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Eqs. 3 and 4: the mean (N, P) and variance (N,), noise included, at Z (N, Q)."""
+        k = self.posterior.kernel(Z, self.Z)
+        return self.posterior.mean(k), self.posterior.variance(k)
+
+    def jacobian(self, Z: np.ndarray) -> np.ndarray:
+        """The derivative of the mean by z, (N, P, Q)."""
+        kernel, weights = self.posterior.kernel, self.posterior.weights
+        slope = kernel.correlation(Z, self.Z)[1] * (kernel.signal / kernel.length_scale**2)
+        towards = slope @ (weights[:, :, None] * self.Z[:, None]).reshape(len(weights), -1)
+        return towards.reshape(len(Z), -1, Z.shape[1]) - (slope @ weights)[:, :, None] * Z[:, None]
+
+    def cost(self, Z: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Eq. 2 for each pair of rows of Z (N, Q) and Y (N, P), and its gradients by z and by y.
+
+        These gradients replace the appendix's, which are misprinted.
+        """
+        kernel, weights = self.posterior.kernel, self.posterior.weights
+        correlation, slope = kernel.correlation(Z, self.Z)
+        k = kernel.signal * correlation + kernel.bias
+        solved = lapack.dpotrs(self.posterior.factor, k.T, lower=True)[0].T  # inv(K) k
+        variance = np.maximum(kernel.variance - np.vecdot(k, solved), kernel.noise)[:, None]
+        residual = Y - k @ weights
+        d_Y = residual / variance
+        misfit, n_outputs = np.vecdot(residual, d_Y), Y.shape[1]
+        value = (misfit + n_outputs * np.log(variance[:, 0]) + np.vecdot(Z, Z)) / 2
+        # The chain rule through k, by way of the variance and of the mean.
+        d_k = solved * ((misfit[:, None] - n_outputs) / variance) - d_Y @ weights.T
+        d_k *= slope
+        pull = d_k @ self.Z - d_k.sum(axis=1, keepdims=True) * Z
+        return value, pull * (kernel.signal / kernel.length_scale**2) + Z, d_Y
+
+    def place(self, Y: np.ndarray, starts: np.ndarray, max_iter: int) -> np.ndarray:
+        """The points (N, Q) that minimise eq. 2 for Y (N, P), each from its `starts` (N, S, Q).
+
+        The rows do not depend on each other, so they advance together as arrays.
+        """
+        count, points = starts.shape[1], []
+        for part in blocks(len(Y), 16 * count * max(self.Y.shape)):
+            objective = partial(self._cost_of_rows, Y[part].repeat(count, axis=0))
+            found = minimize_batch(objective, np.concatenate(starts[part]), max_iter, ftol=1e-4)
+            points.append(found.x[best_of(found.value, count)])
+        return np.concatenate(points)
+
+    def _cost_of_rows(self, Y: np.ndarray, Z: np.ndarray, rows: np.ndarray) -> tuple:
+        return self.cost(Z, Y[rows])[:2]
+
+
+def smallest(costs: np.ndarray, count: int) -> np.ndarray:
+    """The columns (N, count) that hold each row's smallest costs."""
+    return np.argpartition(costs, count - 1, axis=1)[:, :count]
+
+
+def best_of(values: np.ndarray, count: int) -> np.ndarray:
+    """Where the smallest of every `count` values in turn lies."""
+    return values.reshape(-1, count).argmin(axis=1) + np.arange(0, len(values), count)

@@ -1,0 +1,30 @@
+"""Where the GPLVM's points begin."""
+
+import warnings
+
+import numpy as np
+from sklearn.manifold import Isomap
+
+from posegp.gp.scaling import blocks
+
+LANDMARKS = 1000  # Isomap's cost is cubic, so it learns from at most this many rows
+NEIGHBOURS = 7
+
+
+def first_points(
+    Y: np.ndarray, n_components: int, init: str, rng: np.random.RandomState
+) -> np.ndarray:
+    """Points (N, Q) of about unit spread for centred data Y (N, P), by "pca" or "isomap"."""
+    distinct = np.unique(Y, axis=0)  # duplicates would be each other's only neighbours
+    landmarks = distinct[rng.permutation(len(distinct))[:LANDMARKS]]
+    if init == "pca" or len(landmarks) <= 2 * max(NEIGHBOURS, n_components):
+        Z = Y @ np.linalg.svd(landmarks, full_matrices=False).Vh[:n_components].T
+    else:
+        isomap = Isomap(
+            n_neighbors=NEIGHBOURS, n_components=min(n_components, Y.shape[1]), eigen_solver="dense"
+        )
+        with warnings.catch_warnings(action="ignore"):  # it joins a graph in pieces, and says so
+            isomap.fit(landmarks)
+        Z = np.concatenate([isomap.transform(Y[rows]) for rows in blocks(len(Y), LANDMARKS)])
+    Z = np.pad(Z - Z.mean(axis=0), [(0, 0), (0, n_components - Z.shape[1])])
+    return Z / (Z.std(axis=0).max() or 1.0)
