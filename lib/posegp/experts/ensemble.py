@@ -202,4 +202,5 @@ def _partitions(
 def _fit_ard(relevance: np.ndarray, X: np.ndarray, Y: np.ndarray, sq: np.ndarray) -> Kernel:
     """Learn a length scale for each feature afresh, as if `relevance` had not been applied."""
     rows = partition.evenly(len(X), MOST_ARD_ROWS)
-    return fit_kernel(X[rows], Y[rows], ard=True, prior=Prior(1.0), tol=1e-4, units=relevance)
+    prior = Prior(sparsity=min(10 * X.shape[1] / len(rows), 1.0))  # ample rows need little help
+    return fit_kernel(X[rows], Y[rows], ard=True, prior=prior, tol=1e-4, units=relevance)

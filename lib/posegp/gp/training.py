@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from posegp.gp.posterior import Posterior
 
 OPTIMIZERS = ("lbfgs", "scg", None)
 SMALL = 250  # more rows than this start from a fit to a third of them
+TINY = 50  # so few rows give a likelihood with several peaks, and trying every guess is cheap
 MANY_LENGTHS, FEW_STEPS = 256, 15
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
@@ -89,20 +91,17 @@ def fit_kernel(
         if not last:
             rows = np.random.default_rng(0).permutation(len(X))[:n]
             x, y, d = X[rows], Y[rows], sq[np.ix_(rows, rows)]
-        if kernel is None:
-            guesses = [
-                Kernel(reach * f, unit, unit / 100, unit / 10, shape) for f in (1, 0.3, 0.08)
-            ]
-            fits = (Posterior.fit(guess, guess(x, x, d), y) for guess in guesses)
-            kernel = min(
-                (fit.negative_log_likelihood(y), i, fit.kernel) for i, fit in enumerate(fits)
-            )[2]
-        kernel = replace(kernel, length_scale=kernel.length_scale * np.ones(n_lengths))
-        objective = partial(_objective, kernel, x, y, d, prior)
+        starts = [kernel] if kernel else _guesses(x, y, d, shape, reach)
+        like = replace(starts[0], length_scale=np.ones(n_lengths))
+        objective = partial(_objective, like, x, y, d, prior)
         # Each further length scale gains half a nat by chance alone: a 50th of that is noise.
         enough = tol * (1 if last else 5) + 0.01 * (n_lengths - 1) / y.size
-        theta = _minimize(objective, kernel.theta, axes, low, high, optimizer, enough, max_iter)
-        kernel = kernel.with_theta(theta)
+        ends = []
+        for first in starts[: 3 if n <= TINY and prior is None else 1]:
+            theta = replace(first, length_scale=first.length_scale * like.length_scale).theta
+            ends.append(_minimize(objective, theta, axes, low, high, optimizer, enough, max_iter))
+        theta = min(ends, key=itemgetter(0))[1]
+        kernel = like.with_theta(theta)
         if last:
             break
         if kernel.noise > 0.7 * unit:  # too few rows to show any signal: this is a plateau
@@ -111,6 +110,17 @@ def fit_kernel(
             axes = _natural_axes(objective, theta, floor=1 / y.size + 1e-4)
     assert kernel is not None
     return kernel
+
+
+def _guesses(
+    X: np.ndarray, Y: np.ndarray, sq: np.ndarray, shape: str, reach: float
+) -> list[Kernel]:
+    """Kernels with a long, a middling and a short length scale, the most likely first."""
+    unit = float(np.mean(Y**2)) or 1.0
+    guesses = [Kernel(reach * f, unit, unit / 100, unit / 10, shape) for f in (1, 0.3, 0.08)]
+    return sorted(
+        guesses, key=lambda k: Posterior.fit(k, k(X, X, sq), Y).negative_log_likelihood(Y)
+    )
 
 
 def _objective(
@@ -143,8 +153,8 @@ def _minimize(
     optimizer: str,
     tol: float,
     max_iter: int,
-) -> np.ndarray:
-    """Minimise between `low` and `high`, searching along `axes` if they are known."""
+) -> tuple[float, np.ndarray]:
+    """The least value between `low` and `high`, and its place. Searches along `axes`, if known."""
     start = np.clip(start, low, high)
 
     def place(step: np.ndarray) -> np.ndarray:
@@ -163,4 +173,4 @@ def _minimize(
         box = Bounds(low - start, high - start) if axes is None else Bounds(-10, 10)
         how = {"method": "L-BFGS-B", "bounds": box}
     end = minimize(along, np.zeros(len(start)), jac=True, options=options, **how)
-    return np.clip(place(end.x), low, high)
+    return end.fun, np.clip(place(end.x), low, high)
