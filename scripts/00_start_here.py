@@ -68,16 +68,16 @@ viz.say(
 # | **Many small models** | | | |
 # | [2. One input, three answers](02_sine_toy.ipynb) | What if several poses fit? | 1 | 35 |
 # | [3. Noisy inputs](03_noisy_inputs.ipynb) | What if most features mean nothing? | 2 | 40 |
-# | [4. Image features](04_image_features.ipynb) | How does an image become numbers? | 3 | 30 |
-# | [5. Sign language](05_sign_language.ipynb) | Does it work on video? | 4 | 30 |
+# | [4. Image features](04_image_features.ipynb) | How does an image become numbers? | 3 | 35 |
+# | [5. Sign language](05_sign_language.ipynb) | Does it work on video? | 4 | 35 |
 # | [6. Poses in 3D](06_humaneva.ipynb) | Can one camera give depth? | 5 | 30 |
 # | **A map of poses** | | | |
 # | [7. Latent spaces](07_latent_spaces.ipynb) | Can every pose fit on a flat map? | 1 | 40 |
 # | [8. Silhouettes](08_silhouette_inversion.ipynb) | Which pose cast this shadow? | 7 | 40 |
 # | [9. Tracking](09_tracking.ipynb) | What does the last frame tell us? | 8 | 30 |
 # | **Putting it to work** | | | |
-# | [10. Beyond the papers](10_beyond_the_papers.ipynb) | What halves the error? | 5 | 40 |
-# | [11. Your own video](11_your_own_data.ipynb) | How do I use it? | | 20 |
+# | [10. Beyond the papers](10_beyond_the_papers.ipynb) | What halves the error? | 5, 8 | 45 |
+# | [11. Your own video](11_your_own_data.ipynb) | How do I use it? | | 25 |
 #
 # Notebooks 2 to 6 follow Martin Fergie and Aphrodite Galata, *Local Gaussian Processes for Pose
 # Recognition from Noisy Inputs*. Notebooks 7 to 9 follow Tai-Peng Tian, Rui Li and Stan Sclaroff,
@@ -89,7 +89,8 @@ viz.say(
 #
 # ## How the notebooks work
 #
-# - **Try it** introduces a widget. Until you run its cell, you see a still picture.
+# - **Try it** introduces a widget. Until you run its cell, you see a still picture. If a notebook
+#   that you saved earlier says "model not found" in its place, run the cells again.
 # - An equation is followed by a few lines of NumPy, and by an `assert` that they match the library.
 #   A cell that prints nothing has passed.
 # - In an exercise, replace `...` with your answer. A check replies, and a solution is folded below.

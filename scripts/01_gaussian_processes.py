@@ -329,12 +329,14 @@ viz.say(
 # more than one.
 #
 # Eq. 3 in the paper also gives each feature its own length scale. A very long one switches its
-# feature off, so fitting them is called **automatic relevance determination** (ARD). Here we add a
-# second feature that is pure noise.
+# feature off, so fitting them is called **automatic relevance determination** (ARD). Here are 100
+# new measurements, with a second feature that is pure noise.
 
 # %%
-with_junk = np.column_stack([x, np.random.default_rng(0).normal(size=len(x))])
-for_time, for_junk = GPRegressor(ard=True).fit(with_junk, y).kernel_.length_scale
+rng = np.random.default_rng(0)
+time_and_junk = rng.uniform(0, 10, (100, 2))
+measured = true_height(time_and_junk[:, 0]) + rng.normal(0, 0.05, 100)
+for_time, for_junk = GPRegressor(ard=True).fit(time_and_junk, measured).kernel_.length_scale
 
 assert for_junk > 10 * for_time
 viz.say(

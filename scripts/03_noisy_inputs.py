@@ -142,8 +142,8 @@ assert np.allclose(ours, model.predict_distribution(X_test).weights)
 # on the training data, worse on new data. So each weight is charged for its size:
 #
 # $$
-# \hat{\mathbf{W}} = \arg\max_{\mathbf{W}} \left[ L(\mathbf{W}) - \lambda \sum_{i, d} |W_{id}|
-# \right] \tag{11}
+# \hat{\mathbf{W}} \text{ maximises } L(\mathbf{W}) - \lambda \sum_{i, d} \lvert W_{id} \rvert
+# \tag{11}
 # $$
 #
 # The sum of absolute values is the **L1 penalty** (the paper calls it a Laplacian prior). Its slope

@@ -211,40 +211,45 @@ check_1(...)  # "a", "b" or "c"
 # %% [markdown]
 # ### Exercise 2: try
 #
-# A Gaussian lies within 1.645 standard deviations of its mean 90% of the time. Write the share of
-# the true coordinates that fall in that interval, and see whether the `_std` columns are honest.
+# Choose the frames to label yourself. Take the most uncertain frame, rule out every frame within
+# `gap` of it, and repeat. Return `count` frame numbers, in the order that you chose them.
 
 
 # %% jupyter={"source_hidden": true}
 # The check for exercise 2, folded because it gives the answer away.
-@viz.exercise(
-    wrong=[
-        lambda truth, mean, std: np.mean(truth - mean < 1.645 * std),
-        lambda truth, mean, std: np.mean(np.abs(truth - mean) < std),
-    ]
-)
-def check_2(coverage):
-    got = coverage(np.array([1.0, -3.0, 3.0, 5.0]), np.zeros(4), np.array([2, 1, 2, 2]))
-    assert got < 0.7, f"You counted {got:.0%}, not 50%. A miss can lie on either side of the mean."
-    assert got == 0.5, f"You counted {got:.0%}, not 50%. Compare each miss with 1.645 * std."
-    return f"On the new video the 90% intervals hold {coverage(new.joints, joints, std):.0%}."
+@viz.exercise(wrong=[lambda u, count, gap: np.argsort(-u)[:count], lambda u, count, gap: [0]])
+def check_2(choose):
+    doubt = np.array([8.0, 9, 7, 6, 1, 2, 5, 3, 1, 1, 4])
+    got = [int(number) for number in choose(doubt.copy(), 3, 2)]
+    assert len(got) == 3 and got[0] == 1, f"You gave {got}. Give 3 frames, the most doubted first."
+    assert got == [1, 6, 10], f"You chose {got} from {doubt}. Rule out 2 frames on either side."
+    spread, bunched = choose(uncertainty.copy(), 4, 10), np.argsort(-uncertainty)[:4]
+    return f"On the new video you would label {np.sort(spread)}, instead of {np.sort(bunched)}."
 
 
 # %%
-def coverage(truth, mean, std):
+def choose(uncertainty, count, gap):
     return ...
 
 
-check_2(coverage)
+check_2(choose)
 
 # %% [markdown]
 # <details><summary>Solution</summary>
 #
 # ```python
-# check_2(lambda truth, mean, std: np.mean(np.abs(truth - mean) < 1.645 * std))
+# def choose(uncertainty, count, gap):
+#     left, chosen = uncertainty.copy(), []
+#     for _ in range(count):
+#         chosen.append(left.argmax())
+#         left[np.abs(np.arange(len(left)) - chosen[-1]) <= gap] = -np.inf
+#     return chosen
+#
+#
+# check_2(choose)
 # ```
 #
-# The widths were fitted to the errors on held-out clips, so they hold on footage like those clips.
+# The most uncertain frames come in runs, and the second of a run teaches little that is new.
 #
 # </details>
 

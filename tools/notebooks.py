@@ -59,6 +59,11 @@ def notebook_of(script: Path) -> Path:
     return ROOT / "notebooks" / f"{script.stem}.ipynb"
 
 
+def count_widgets(source: str) -> int:
+    """How many widgets a script or a cell shows."""
+    return len(re.findall(r"^(viz\.explore|label_frames)\(", source, re.MULTILINE))
+
+
 def read_script(script: Path) -> NotebookNode:
     """The script as a notebook without outputs, with cell ids that do not change between builds."""
     notebook = jupytext.read(script)

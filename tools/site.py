@@ -7,13 +7,13 @@ import html
 import posixpath
 import re
 import shutil
-from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import click
 import nbformat
-import ziamath
+from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -22,7 +22,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from tools import reference
-from tools.notebooks import ROOT
+from tools.notebooks import ROOT, count_widgets
 
 PAGE = """<!doctype html>
 <html lang="en-GB">
@@ -35,23 +35,22 @@ PAGE = """<!doctype html>
 </html>
 """
 STILL = '<p class="note">A still of a widget. Run <code>make lab</code> to use its controls.</p>'
-PARTS = {"": "posegp", "notebooks": "The course", "docs": "Manual", "api": "Reference"}
+PARTS = {"": "About", "notebooks": "The course", "docs": "Manual", "api": "Reference"}
 LINK = re.compile(r'(<(?:a|img) [^>]*?(?:href|src)=")(?!\w+:|#)([^"#]+)')
 
-ziamath.config.svg2 = False  # plain outlines, with no ids to clash between formulas
-ziamath.config.precision = 2
+FONT = files("ziamath.fonts") / "STIXTwoMath-Regular.ttf"  # few computers have a font for MathML
 
 
-@cache
 def formula(latex: str, inline: bool) -> str:
-    """LaTeX as an SVG drawing in the text's colour, with its number beside it if it has a tag."""
+    """LaTeX as MathML, which browsers draw by themselves, with its number if it has a tag."""
     tag = re.search(r"\\tag\{(.*?)\}", latex)
-    latex = " ".join((latex.replace(tag[0], "") if tag else latex).split())
-    drawing = ziamath.Latex(latex, size=18, inline=inline, color="currentColor")
-    label = f'role="img" aria-label="{html.escape(latex)}"'
-    drop = f'style="vertical-align:{drawing.getyofst() - 1:.1f}px"'
-    svg = drawing.svg().replace("<svg", f"<svg {label} {drop}", 1)
-    return svg + (f'<span class="tag">({html.escape(tag[1])})</span>' if tag else "")
+    latex = latex.replace(tag[0], "") if tag else latex
+    # The converter wants braces here, and writes names such as "log" with no space after them.
+    latex = re.sub(r"(\\math[a-z]+) +(\w)", r"\1{\2}", latex)
+    latex = re.sub(r"\\(log|det|sin|cos|tanh|exp) +(?=[\\\w])", r"\\,\\\1\\,", latex)
+    mathml = convert(latex, display="inline" if inline else "block")
+    mathml = re.sub(r"<mo[^>]*>(&#x0007C;|&#x02016;|\|)</mo>", r"<mi>\1</mi>", mathml)  # plain bars
+    return mathml + (f'<span class="tag">({html.escape(tag[1])})</span>' if tag else "")
 
 
 def code(source: str, language: str = "python", *_: Any) -> str:
@@ -89,7 +88,7 @@ def notebook_html(path: Path) -> str:
         block = f"<pre><code>{code(cell.source)}</code></pre>"
         if cell.metadata.get("jupyter", {}).get("source_hidden"):
             block = f"<details><summary>The check</summary>{block}</details>"
-        parts += [block, *map(output_html, cell.outputs), STILL * ("viz.explore(" in cell.source)]
+        parts += [block, *map(output_html, cell.outputs), STILL * count_widgets(cell.source)]
     return "\n".join(parts)
 
 
@@ -152,6 +151,7 @@ def build(folder: Path) -> None:
     for scheme, colours in (("light", "default"), ("dark", "github-dark")):
         rules = "\n".join(HtmlFormatter(style=colours).get_token_style_defs("code"))
         style += f"@media (prefers-color-scheme: {scheme}) {{\n{rules}\n}}\n"
+    (folder / "math.ttf").write_bytes(FONT.read_bytes())
     (folder / "style.css").write_text(style, "utf-8")
 
 

@@ -9,6 +9,7 @@ import sys
 import time
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tools.notebooks import ROOT
 
@@ -36,8 +37,6 @@ def browser():
     path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         pytest.skip(f"needs a browser: none of {', '.join(BROWSERS)} is on the PATH")
-    from playwright.sync_api import sync_playwright
-
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=OFFLINE)
 

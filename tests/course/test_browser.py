@@ -4,13 +4,15 @@ Set POSEGP_SCREENSHOTS to a folder to keep a picture of each widget in both them
 """
 
 import os
+import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
 import jupytext
 import pytest
+from playwright.sync_api import expect
 
-from tools.notebooks import SCRIPTS
+from tools.notebooks import SCRIPTS, count_widgets, notebook_of, pictures
 
 ERRORS = '[data-mime-type$="jupyter.stderr"], [data-mime-type$="jupyter.error"]'
 DIGEST = """async (image) => {
@@ -89,9 +91,9 @@ class Widget:
         assert self.picture.bounding_box() == pytest.approx(size, abs=1), "the page jumped"
 
     def gestures(self):
-        """For each control, a generator that moves it step by step and ends where it began."""
-        for handle in self.box.locator(".noUi-handle").all():
-            yield self.slide(handle)
+        """For each control, a generator that moves it step by step. Most end where they began."""
+        for slider in self.box.locator(".widget-slider").all():
+            yield self.slide(slider.locator(".noUi-handle"), slider.locator(".widget-readout"))
         for menu in self.box.locator("select").all():
             yield self.choose(menu)
         for box in self.box.locator("input[type=checkbox]").all():
@@ -101,15 +103,18 @@ class Widget:
         for region in self.picture.locator(".posegp-click").all():
             yield self.click(region)
 
-    def slide(self, handle):
+    def slide(self, handle, readout):
         low, now, high = (
             float(handle.get_attribute(f"aria-value{end}")) for end in ("min", "now", "max")
         )
-        there, back = ("End", "Home") if now - low <= high - now else ("Home", "End")
-        for key in (there, back):
-            with self.redrawing():
-                handle.press(key)
-            yield
+        start = readout.text_content().replace("−", "-")
+        with self.redrawing():
+            handle.press("End" if now - low <= high - now else "Home")
+        yield
+        with self.redrawing():
+            readout.fill(start)
+            readout.press("Enter")
+        yield
 
     def choose(self, menu):
         start, count = menu.evaluate("(menu) => [menu.selectedIndex, menu.length]")
@@ -161,10 +166,14 @@ def photograph(page, name, n_widgets):
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
 def test_every_control_changes_its_picture(script, page, lab):
-    n_widgets = script.read_text(encoding="utf-8").count("viz.explore(")
+    source = script.read_text("utf-8")
+    n_widgets = count_widgets(source)
     with opened(page, lab, script.stem):
-        assert "model not found" not in page.locator(".jp-Notebook").text_content()
+        stills = "() => document.querySelectorAll('.jp-OutputArea img[src^=data][alt]').length"
+        until(page, f"(n) => ({stills})() === n", len(pictures(jupytext.read(notebook_of(script)))))
         run_all(page, n_widgets)
+        folded = page.locator(".jp-RenderedMarkdown details:not([open]):has(pre)")
+        expect(folded).to_have_count(source.count("### Exercise"), timeout=60_000)
         if "POSEGP_SCREENSHOTS" in os.environ:
             photograph(page, script.stem[:2], n_widgets)
         for number in range(n_widgets):
@@ -179,6 +188,23 @@ def test_every_control_changes_its_picture(script, page, lab):
                 with widget.redrawing():
                     button.click()
         assert errors(page) == []
+
+
+def test_saving_in_the_browser_keeps_an_edit_in_the_script(page, lab):
+    root, script = Path(lab["root_dir"]), SCRIPTS[1]
+    shutil.copy(notebook_of(script), root / "notebooks" / "edited.ipynb")
+    shutil.copy(script, root / "scripts" / "edited.py")
+    with opened(page, lab, "edited"):
+        page.evaluate(
+            """async () => {
+                const { model, context } = jupyterapp.shell.currentWidget;
+                model.sharedModel.cells[1].updateSource(0, 0, "edited = True\\n");
+                await context.save();
+            }"""
+        )
+    text = (root / "scripts" / "edited.py").read_text("utf-8")
+    assert "edited = True\n" in text
+    assert text.replace("edited = True\n", "") == script.read_text("utf-8")
 
 
 FRAGILE = """

@@ -10,10 +10,16 @@ from jupytext.config import load_jupytext_config
 from nbclient.exceptions import CellExecutionError
 
 from tools import notebooks
-from tools.notebooks import ROOT, SCRIPTS, notebook_of, read_script
+from tools.notebooks import ROOT, SCRIPTS, count_widgets, notebook_of, read_script
 
 each_script = pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
 lessons = pytest.mark.parametrize("script", SCRIPTS[1:], ids=lambda script: script.stem)
+SELECTOR = re.compile(r'^DATA = "generated"(.*)', re.MULTILINE)
+REAL = [  # each quoted word in a selector's comment
+    (script, name)
+    for script in SCRIPTS
+    for name in re.findall(r'"(\w+)"', "".join(SELECTOR.findall(script.read_text("utf-8"))))
+]
 MACHINE_PATH = re.compile(r"/(home|Users|root|tmp|var|work|opt|usr)/|site-packages|[A-Z]:\\\\")
 
 
@@ -39,7 +45,7 @@ def test_the_course_is_whole():
 def test_it_runs_with_its_solutions_and_controls(script):
     notebook, source = read_script(script), script.read_text("utf-8")
     found = notebooks.execute_and_check(notebook)
-    assert len(found["redraws"]) == source.count("viz.explore(") > 0
+    assert len(found["redraws"]) == count_widgets(source) > 0
     assert len(found["exercises"]) == source.count("### Exercise")
 
     notebooks.keep_stills(notebook)
@@ -47,6 +53,16 @@ def test_it_runs_with_its_solutions_and_controls(script):
     texts = [output.get("data", {}).get("text/plain", "") for output in outputs(notebook)]
     assert sum(text.startswith("Your turn.") for text in texts) == len(found["exercises"])
     assert len(notebooks.pictures(notebook)) == len(notebooks.pictures(saved(script)))
+
+
+@pytest.mark.parametrize(("script", "name"), REAL, ids=[f"{s.name[:2]}-{n}" for s, n in REAL])
+def test_it_runs_on_real_data(script, name, real_data):
+    notebook = read_script(script)
+    for cell in notebook.cells:
+        cell.source = SELECTOR.sub(f'DATA = "{name}"', cell.source)
+    notebooks.execute(notebook)
+    first, usual = (notebooks.pictures(it) for it in (notebook, saved(script)))
+    assert len(first) >= len(usual) and first != usual
 
 
 @each_script
@@ -98,7 +114,7 @@ def test_it_has_the_shape_of_a_lesson(script):
     for part in ("you will be able to", "## What you learned", "## Where it fails"):
         assert part in " ".join(text.split())
     assert 2 <= text.count("### Exercise") == len(notebooks.SOLUTION.findall(text)) <= 3
-    assert text.count("**Try it.**") >= source.count("viz.explore(")
+    assert text.count("**Try it.**") >= count_widgets(source)
     assert notebook_of(script).name in prose(SCRIPTS[0]), "missing from the map of the course"
     for following in SCRIPTS[SCRIPTS.index(script) + 1 :][:1]:
         assert notebook_of(following).name in text.rpartition("## Where it fails")[2]

@@ -6,7 +6,7 @@ import pytest
 
 import posegp
 from tools import reference, site
-from tools.notebooks import ROOT, SCRIPTS
+from tools.notebooks import ROOT, SCRIPTS, count_widgets
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def folder(tmp_path_factory):
 def test_it_has_the_course_the_manual_and_every_public_name(folder):
     for script in SCRIPTS:
         page = (folder / "notebooks" / f"{script.stem}.html").read_text("utf-8")
-        assert page.count(site.STILL) == script.read_text("utf-8").count("viz.explore(")
+        assert page.count(site.STILL) == count_widgets(script.read_text("utf-8"))
         assert "data:image/" in page
     for doc in (ROOT / "docs").glob("*.md"):
         assert (folder / "docs" / f"{doc.stem}.html").is_file()
@@ -42,8 +42,8 @@ def test_it_needs_no_network_and_every_link_arrives(folder):
 
 def test_no_equation_is_left_as_latex(folder):
     for page in (folder / "notebooks").glob("*.html"):
-        text = re.sub(r"<(pre|code|svg)\b.*?</\1>", "", page.read_text("utf-8"), flags=re.DOTALL)
-        assert re.findall(r".{0,30}\$.{0,30}", text) == []
+        text = re.sub(r"<(pre|code)\b.*?</\1>", "", page.read_text("utf-8"), flags=re.DOTALL)
+        assert re.findall(r".{0,30}(?:\$|>\\[a-zA-Z]).{0,30}", text) == []
     assert '<span class="tag">(3)</span>' in site.MARKDOWN.render("$$\nx^2 \\tag{3}\n$$")
 
 
@@ -51,7 +51,7 @@ def test_a_browser_shows_a_lesson_whole(folder, page):
     page.goto((folder / "notebooks" / "01_gaussian_processes.html").as_uri())
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert page.locator(".math.block svg").first.bounding_box()["width"] > 100
+    assert page.locator(".math.block mfrac").first.bounding_box()["height"] > 30
     assert not page.get_by_text("Any heights will do").is_visible()
     page.get_by_text("Solution", exact=True).nth(1).click()
     assert page.get_by_text("Any heights will do").is_visible()

@@ -49,18 +49,19 @@ def slider(
 ) -> Control:
     """A number from `low` to `high`: a whole number if both are and the scale is not `log`.
 
+    Without a `step`, other numbers move smoothly. On a `log` scale a step is in powers of ten.
     With `live=False` the picture waits until the handle is let go, which suits a slow refit.
     """
     options = _look(label) | {"value": low if value is None else value, "continuous_update": live}
     if log:
         start, stop = np.log10([low, high])
-        options |= {"min": start, "max": stop, "step": step or (stop - start) / 60}
+        options |= {"min": start, "max": stop, "step": step}
         widget = ipywidgets.FloatLogSlider(**options)
     elif isinstance(low, int) and isinstance(high, int):
         widget = ipywidgets.IntSlider(min=low, max=high, step=step or 1, **options)
     else:
-        options |= {"min": low, "max": high, "step": step or (high - low) / 100}
-        decimals = max(0, -int(np.floor(np.log10(options["step"]))))
+        options |= {"min": low, "max": high, "step": step}
+        decimals = max(0, -int(np.floor(np.log10(step or (high - low) / 100))))
         widget = ipywidgets.FloatSlider(readout_format=f".{decimals}f", **options)
     return Control(widget, [low, high], widget)
 

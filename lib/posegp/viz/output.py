@@ -65,12 +65,12 @@ def encode(image: Image.Image, kind: str, **options: Any) -> bytes:
 
 def still(image: Image.Image, alt: str, width: int) -> str:
     """A small `<img>` element: a 256-colour PNG for a plot, a JPEG for a photograph."""
-    # Plots use a few thousand colours at most. Shaded pictures use far more, and would band.
-    if image.getcolors(12_000):
-        indexed = image.quantize(256, Image.Quantize.FASTOCTREE)
-        palette = np.reshape(indexed.getpalette() or [], (-1, 3))
-        palette[palette.min(axis=1) > 250] = 255  # averaging has greyed the paper
-        indexed.putpalette(palette.astype(np.uint8).tobytes())
+    indexed = image.quantize(256, Image.Quantize.FASTOCTREE)
+    palette = np.reshape(indexed.getpalette() or [], (-1, 3))
+    palette[palette.min(axis=1) > 250] = 255  # averaging has greyed the paper
+    indexed.putpalette(palette.astype(np.uint8).tobytes())
+    # Flat colours survive that. Shading turns into bands.
+    if np.abs(palette[np.asarray(indexed)] - np.asarray(image)).mean() < 0.6:
         kind, data = "png", encode(indexed, "png")
     else:
         kind, data = "jpeg", encode(image, "jpeg", quality=85, subsampling=0)

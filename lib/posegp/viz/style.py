@@ -40,6 +40,8 @@ COLORS = {
 STYLE: dict[Any, Any] = {
     "figure.facecolor": "white",  # opaque, so that it reads on a dark page too
     "figure.dpi": 125,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.06,
     "savefig.dpi": 150,
     "font.size": 9.5,
     "text.color": INK,
