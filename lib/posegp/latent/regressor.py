@@ -119,7 +119,8 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         With `groups`, X holds several clips, which are tracked side by side.
         """
         X = check_table(self, X)
-        clips = check_groups(np.zeros(len(X)) if groups is None else groups, len(X))
+        clips = check_groups(groups, len(X))
+        clips = np.zeros(len(X), dtype=int) if clips is None else clips
         order, lengths = np.argsort(clips, kind="stable"), np.bincount(clips)
         firsts = np.cumsum(lengths) - lengths
         states = np.empty((len(X), self.starts_.shape[1]))

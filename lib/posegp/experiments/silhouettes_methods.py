@@ -1,0 +1,132 @@
+"""The methods of the silhouette experiment. Each learns from one Recording and answers another.
+
+Each returns its table rows by name: an array of poses, one for each test frame.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from posegp.datasets import Recording
+from posegp.experiments.methods import BASELINES
+from posegp.experiments.silhouettes_data import normalise
+from posegp.experts import EnsembleGPRegressor
+from posegp.features import AltMoments
+from posegp.latent import LatentPoseRegressor, SMARegressor
+from posegp.tracking import PoseTracker
+
+Rows = dict[str, np.ndarray]
+Method = Callable[[Recording, Recording, int], Rows]
+
+#: The method as published. The paper gives no iteration limit, so the search gets plenty.
+PAPER: dict[str, Any] = {
+    "n_components": 2,
+    "init": "isomap",
+    "feature_weight": 3000,
+    "temporal_weight": 30,
+    "n_starts": 1,
+    "start_from": "active",
+    "max_iter": 20,
+}
+
+
+def as_table(recording: Recording) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Alt moments (N, 10), poses (N, 24) and clips (N,): the arguments of `fit`."""
+    return AltMoments().transform(recording.frames), normalise(recording.joints), recording.groups
+
+
+def _moments(recording: Recording) -> np.ndarray:
+    return AltMoments().transform(recording.frames)
+
+
+def simple(train: Recording, test: Recording, seed: int) -> Rows:
+    """The baselines, on standardised moments."""
+    (X, Y, groups), new = as_table(train), _moments(test)
+    joints, spread = Y.reshape(-1, 12, 2), X.std(axis=0)
+    return {
+        name: BASELINES[name](X / spread, joints, groups, new / spread).reshape(-1, 24)
+        for name in ("mean pose", "1-NN", "k-NN", "one GP")
+    }
+
+
+def sma(train: Recording, test: Recording, seed: int) -> Rows:
+    """The paper's baseline."""
+    return {"SMA": SMARegressor(random_state=seed).fit(*as_table(train)).predict(_moments(test))}
+
+
+def inversion(train: Recording, test: Recording, seed: int) -> Rows:
+    """Eqs. 5 and 6 at the default settings."""
+    model, X = LatentPoseRegressor(random_state=seed).fit(*as_table(train)), _moments(test)
+    return {"eq. 5": model.predict(X), "eq. 6": model.predict_sequence(X, test.groups)}
+
+
+def published(train: Recording, test: Recording, seed: int) -> Rows:
+    """Eqs. 5 and 6 at the paper's settings."""
+    model, X = LatentPoseRegressor(**PAPER, random_state=seed).fit(*as_table(train)), _moments(test)
+    return {
+        "eq. 5, paper's settings": model.predict(X),
+        "eq. 6, paper's settings": model.predict_sequence(X, test.groups),
+    }
+
+
+def ensemble(train: Recording, test: Recording, seed: int) -> Rows:
+    """Our recommended regressor, on the same moments. The test clips must lie one after another."""
+    model, X = EnsembleGPRegressor(random_state=seed).fit(*as_table(train)), _moments(test)
+    clips = np.split(X, np.flatnonzero(test.groups[1:] != test.groups[:-1]) + 1)
+    return {
+        "Ensemble": model.predict(X),
+        "Ensemble, sequence": np.concatenate([model.predict_sequence(clip) for clip in clips]),
+    }
+
+
+def tracker(train: Recording, test: Recording, seed: int) -> Rows:
+    """Our tracker, which makes its own features from the masks."""
+    model = PoseTracker("silhouette", random_state=seed)
+    model.fit(train.frames, train.joints, groups=train.groups)
+    return {
+        "PoseTracker": normalise(model.predict(test.frames)),
+        "PoseTracker, sequence": normalise(model.predict(test.frames, test.groups)),
+    }
+
+
+METHODS: list[Method] = [simple, sma, published, inversion, ensemble, tracker]
+
+
+def levers(train: Recording, test: Recording, seed: int) -> Rows:
+    """From the paper's settings to the defaults, one change at a time."""
+    table, X = as_table(train), _moments(test)
+    model = LatentPoseRegressor(**PAPER | {"feature_weight": "auto"}, random_state=seed)
+    rows = {"+ features weighted by their errors": model.fit(*table).predict(X)}
+    model = LatentPoseRegressor(n_starts=1, start_from="active", random_state=seed).fit(*table)
+    rows["+ 10 latent dimensions, from PCA"] = model.predict(X)
+    rows["+ 3 starts"] = model.set_params(n_starts=3).predict(X)
+    return rows
+
+
+def many_bodies(train: Recording, test: Recording, seed: int) -> Rows:
+    """Eq. 5 and SMA, for a training set that shows many builds."""
+    model = LatentPoseRegressor(random_state=seed).fit(*as_table(train))
+    return {
+        "+ many training bodies": model.predict(_moments(test)),
+        "SMA, many training bodies": sma(train, test, seed)["SMA"],
+    }
+
+
+def pose_and_view(recording: Recording) -> np.ndarray:
+    """(N, 37): the 3D pose in the body's own frame, then the camera's angle in radians."""
+    view = np.radians(recording.info["view"])
+    return np.column_stack([normalise(recording.info["joints_body"]), view])
+
+
+def in_depth(train: Recording, test: Recording, seed: int) -> Rows:
+    """The paper's future work: 3D pose, with the camera's angle as a further unknown."""
+    X, Y, new = _moments(train), pose_and_view(train), _moments(test)
+    spread = X.std(axis=0)
+    rows = {
+        name: BASELINES[name](X / spread, Y, train.groups, new / spread)
+        for name in ("mean pose", "1-NN")
+    }
+    for name, model in (("SMA", SMARegressor()), ("eq. 5", LatentPoseRegressor(n_camera=1))):
+        rows[name] = model.set_params(random_state=seed).fit(X, Y, train.groups).predict(new)
+    return rows
