@@ -36,7 +36,10 @@ fig, axes = panels(train, 1, 4)
 for ax, row in zip(axes, (60, 180, 400, 620), strict=True):
     draw_frame(ax, train, row)
 viz.show(fig, alt="Four frames of a signer with seven joints marked, each with another programme.")
-viz.say(f"{train.credit} Each frame is {frame.size:,} numbers. Its pose, in black, is 14.")
+viz.say(
+    f"{train.credit} Each frame is {frame.size:,} numbers. "
+    "Its pose, in black, is 14 numbers: x and y for each of seven joints."
+)
 
 # %% [markdown]
 # ## Pixels make a poor yardstick
@@ -82,8 +85,8 @@ viz.say(f"The copy is **{movement(pixels, 2, 0.6):.0%}** as far off as an unrela
 # a direction:
 #
 # $$
-# m = \sqrt{g_\text{right}^2 + g_\text{up}^2}, \qquad
-# \phi = \operatorname{atan2}(g_\text{up}, g_\text{right}).
+# \text{strength} = \sqrt{g_\text{right}^2 + g_\text{up}^2}, \qquad
+# \text{direction} = \operatorname{atan2}(g_\text{up}, g_\text{right}).
 # $$
 #
 # **SIFT** (the scale-invariant feature transform) keeps eight directions, 45° apart. Each pixel
@@ -140,12 +143,12 @@ viz.explore(
 # has four layers. The two S layers match patterns. The two C layers **pool**: they keep only the
 # strongest match in a region.
 #
-# **S1** matches each window $\mathbf w$ of the image with a **Gabor filter** $\mathbf f$, a small
-# patch of stripes. There are 4 angles and 16 sizes. Dividing by the window's length removes the
-# brightness:
+# **S1** matches each window $\mathbf u$ of the image with a **Gabor filter** $\mathbf f$, a small
+# patch of stripes. There are 4 angles and 16 sizes. Dividing by the window's length, the square
+# root of its sum of squares, removes the brightness:
 #
 # $$
-# \text{S1} = \frac{|\mathbf f \cdot \mathbf w|}{\lVert \mathbf w \rVert}.
+# \text{S1} = \frac{|\mathbf f \cdot \mathbf u|}{\lVert \mathbf u \rVert}.
 # $$
 #
 # **C1** takes the maximum over two neighbouring sizes, called a **band**, and over a square of
@@ -175,8 +178,8 @@ def draw_first_layers(axes, band, angle):
     stripes = np.pad(gabor(size, ANGLES[angle]), (37 - size) // 2)
     axes[1].imshow(stripes, cmap="RdBu_r", vmin=-stripes.max(), vmax=stripes.max())
     axes[1].set(title=f"filter, {size} px", xticks=[], yticks=[], frame_on=False)
-    pictures.draw_map(axes[2], layers.s1[2 * band - 2, angle], "S1: match", top=0.2)
-    pictures.draw_map(axes[3], layers.c1[band - 1][..., angle], "C1: pool", top=0.2)
+    pictures.draw_map(axes[2], layers.s1[2 * band - 2, angle], "S1: match", top=0.12)
+    pictures.draw_map(axes[3], layers.c1[band - 1][..., angle], "C1: pool", top=0.16)
 
 
 fig, axes = viz.figure(1, 4, height=2.0, width_ratios=[2, 1, 2, 2])
@@ -190,11 +193,11 @@ viz.explore(
 
 # %% [markdown]
 # **S2** matches again, now with larger shapes. Nobody designs them: each is a **patch**
-# $\mathbf p$ cut at random from the C1 maps of a *training* frame. Its match with a window
-# $\mathbf c$ of C1 is the squared exponential that you know from the GP's kernel:
+# $\mathbf v$ cut at random from the C1 maps of a *training* frame. Its match with a window
+# $\mathbf u$ of C1 is the squared exponential that you know from the GP's kernel:
 #
 # $$
-# \text{S2} = \exp\left(-\beta \operatorname{mean}\left[(\mathbf c - \mathbf p)^2\right]\right).
+# \text{S2} = \exp\left(-\beta \operatorname{mean}\left[(\mathbf u - \mathbf v)^2\right]\right).
 # $$
 #
 # The library sets the sharpness $\beta$ from the spread of the patches' values. **C2** is each
@@ -211,17 +214,22 @@ best = max(
 assert np.isclose(best, hmax.transform(frame[None])[0, 0], atol=1e-4)
 
 # %% [markdown]
-# **Try it.** Go through the patches, which grow as the number rises. The yellow square is where
-# each fits best. Count how often it lands on the television: a random patch knows nothing of what
+# **Try it.** Go through the patches, which grow as the number rises. A patch is bright where its
+# training frame had a strong edge, and the yellow square is where it fits this frame best.
+# Count how often it lands on the television: a random patch knows nothing of what
 # we care about.
 
 # %%
+elbow = train.joints[60, 5] * layers.image.shape[0] / frame.shape[0]
+boxes = np.array([pictures.best_match(hmax, layers, k)[1:] for k in range(128, 256)])
+on_arm = 128 + np.linalg.norm(boxes[:, :2] + boxes[:, 2:] / 2 - elbow, axis=1).argmin()
+
 fig, axes = viz.figure(1, 3, height=2.5, width_ratios=[3, 4, 4])
 viz.explore(
     lambda axes, patch: pictures.draw_match(axes, hmax, layers, patch),
     axes,
     alt="A stored patch, its match at every place, and the place in the frame where it fits best.",
-    patch=viz.slider("patch", 0, len(layers.c2) - 1, 140),
+    patch=viz.slider("patch", 0, len(layers.c2) - 1, int(on_arm)),
 )
 
 # %% [markdown]
@@ -249,6 +257,7 @@ viz.explore(
     shift=viz.slider("shift (px)", 0, 16, 2),
     light=viz.slider("light", 0.4, 1.0, 0.6),
 )
+# Dimming moves SIFT far less than it moves the pixels. A long shift moves HMAX less than SIFT.
 assert movement(sift.transform, 0, 0.6) < 0.3 * movement(pixels, 0, 0.6)
 assert movement(hmax.transform, 12, 1.0) < movement(sift.transform, 12, 1.0)
 
@@ -291,6 +300,7 @@ viz.say(
     f"misses each joint by **{seeing:.1f} px**, or by **{blind:.1f} px** without them. Always "
     f"giving the average pose misses by {guess:.1f} px."
 )
+# The television has more than its share of the distance, and the neighbours are better without it.
 assert share > television.mean()
 assert blind < 0.9 * seeing
 

@@ -79,28 +79,29 @@ for i, (ax, centre) in enumerate(zip(axes.flat, model.centers_, strict=False)):
 viz.show(fig, alt="The central frames of eight experts, each with the arms in another position.")
 
 # %% [markdown]
-# The gate gives expert $i$ a probability $p(c_i \mid \mathbf x_*)$, by eq. 10. The prediction is
-# the mean of the mixture in eq. 13: each expert's mean $\mu_i$, weighted by that probability.
+# The gate gives expert $i$ a probability $\pi_i = p(c_i \mid \mathbf x_*)$, by eq. 10. The
+# prediction is the mean of the mixture in eq. 13: each expert's mean $\mu_i$, weighted by $\pi_i$.
 #
 # $$
-# \hat{\mathbf y} = \sum_{i=1}^T p(c_i \mid \mathbf x_*)\, \mu_i(\mathbf x_*)
+# \hat{\mathbf y} = \sum_{i=1}^T \pi_i\, \mu_i(\mathbf x_*)
 # $$
 
 # %%
 scores = X_new @ model.gate_.coef_.T + model.gate_.intercept_
-weights = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)  # eq. 10
+pi = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)  # eq. 10
 means = model.predict_distribution(X_new).means  # eq. 14: (frames, experts, 14)
-predicted = (weights[:, :, None] * means).sum(axis=1).reshape(test.joints.shape)
+predicted = (pi[:, :, None] * means).sum(axis=1).reshape(test.joints.shape)
 
 mean_error = np.linalg.norm(predicted - test.joints, axis=2).mean()
 assert np.isclose(mean_error, error(outcomes["logistic gate"].joints, test.joints), rtol=0.01)
-viz.say(f"With {X.shape[1]:,} features and {weights.shape[1]} experts: {mean_error:.1f} px.")
+viz.say(f"With {X.shape[1]:,} features and {pi.shape[1]} experts: {mean_error:.1f} px.")
 
 # %% [markdown]
 # ## The paper's three claims
 #
-# **Claim 1: the gate weights the experts better than inverse variance does.** This is Table 1. Its
-# first two rows use the very same experts. The published figures come from other footage at another
+# **Claim 1: the gate weights the experts better than inverse variance does.** This is Table 1, of
+# mean joint errors in pixels. Both rows use the very same experts.
+# The published figures come from other footage at another
 # size, so compare the order within a column, never the numbers across columns.
 
 # %%
@@ -115,7 +116,8 @@ readable(table_1)
 # - **ridge** is linear regression with a penalty on large weights;
 # - **extra trees** averages many random decision trees, and **one GP** is notebook 1's model;
 # - the **ensemble** and **PoseTracker** are this library's own, built in
-#   [notebook 10](10_beyond_the_papers.ipynb).
+#   [notebook 10](10_beyond_the_papers.ipynb). "In sequence" also uses the order of the frames.
+#   PoseTracker makes its own features, so its figure is the same in both columns.
 
 # %%
 table_2 = report.table("Table 2")
@@ -134,13 +136,14 @@ viz.say(
     f"With SIFT on this split:\n\n"
     f"1. The gate's error is **{gate / table_1[column].iloc[0]:.2f}** times inverse variance's.\n"
     f"2. It is **{gate / theirs:.2f}** times Urtasun and Darrell's (the paper: 0.83).\n"
-    f"3. It predicts **{seconds.iloc[0] / seconds.iloc[1]:.0f}** times as fast (the paper: 7.6)."
+    f"3. It predicts **{seconds.iloc[0] / seconds.iloc[1]:.0f}** times as fast (the paper: 38 "
+    f"minutes against 5, or 7.6 times)."
     f"\n\nAnd a row that the paper lacks: the gate's error is **{gate / ridge:.2f}** times that of "
     f"plain ridge regression. One split cannot settle a difference of a few per cent: "
     f"`docs/results.md` has five, at the paper's size."
 )
-assert gate < 0.9 * table_1[column].iloc[0]
-assert gate < 1.1 * theirs
+assert gate < 0.9 * table_1[column].iloc[0]  # claim 1
+assert gate < 1.1 * theirs  # claim 2
 assert ridge < 1.1 * gate
 
 # %% [markdown]
@@ -150,8 +153,8 @@ assert ridge < 1.1 * gate
 #
 # ## Where does the gate look?
 #
-# Every gate weight belongs to one descriptor, and every descriptor to one place. So we can draw the
-# weights on the frame. A disc's area is the sum of its descriptor's absolute weights over all the
+# Each of the gate's weights $\mathbf W$ belongs to one descriptor, and so to one place. We can draw
+# them on the frame. A disc's area is the sum of its descriptor's absolute weights over all the
 # experts, each times the spread of its feature.
 #
 # **Try it.** The slider multiplies the L1 penalty $\alpha$ that cross-validation chose. Lower it,
@@ -274,7 +277,7 @@ check_1(...)  # "a", "b" or "c"
 # ### Exercise 2: try
 #
 # The paper suggests saving time by asking only the likeliest experts. Take that to its end: from
-# `weights` (frames, experts) and `means` (frames, experts, 14), return the answer of each frame's
+# `pi` (frames, experts) and `means` (frames, experts, 14), return the answer of each frame's
 # likeliest expert. Will the error rise or fall?
 
 
@@ -282,15 +285,15 @@ check_1(...)  # "a", "b" or "c"
 # The check for exercise 2, folded because it gives the answer away.
 @viz.exercise(wrong=[lambda w, m: m[:, 0], lambda w, m: m[:, w.argmax(axis=1)]])
 def check_2(likeliest):
-    found = np.asarray(likeliest(weights, means))
+    found = np.asarray(likeliest(pi, means))
     assert found.shape == means[:, 0].shape, f"Got shape {found.shape}. Give one pose a frame."
-    wanted = means[np.arange(len(means)), weights.argmax(axis=1)]
-    assert np.allclose(found, wanted), "Choose the expert with the largest weight, frame by frame."
+    wanted = means[np.arange(len(means)), pi.argmax(axis=1)]
+    assert np.allclose(found, wanted), "Choose the expert with the largest pi, frame by frame."
     return f"One expert: {error(found, test.joints):.2f} px. All of them: {mean_error:.2f} px."
 
 
 # %%
-def likeliest(weights, means):
+def likeliest(pi, means):
     return ...
 
 
@@ -300,7 +303,7 @@ check_2(likeliest)
 # <details><summary>Solution</summary>
 #
 # ```python
-# check_2(lambda weights, means: means[np.arange(len(means)), weights.argmax(axis=1)])
+# check_2(lambda pi, means: means[np.arange(len(means)), pi.argmax(axis=1)])
 # ```
 #
 # When the gate is unsure, a blend hedges its bets. `LocalGPRegressor(top_k=...)` lets you choose

@@ -36,7 +36,7 @@ video = studio.concatenate([train, test])
 
 fig, axes = viz.figure(1, 6, height=1.7)
 for ax, row in zip(axes, np.linspace(10, len(train) - 10, 6).astype(int), strict=True):
-    viz.draw_image(ax, train.frames[row], "{action[0]}, {camera[0]}".format(**train[[row]].info))
+    viz.draw_image(ax, train.frames[row], train.info["action"][row])
 viz.show(fig, alt="Six small frames of one person walking, boxing and jogging, off centre.")
 viz.say(video.credit)
 
@@ -82,7 +82,7 @@ views = [take[take.info["camera"] == name] for name in np.unique(take.info["came
 
 def draw_views(axes, moment):
     for (above, below), view in zip(axes.T, views, strict=True):
-        viz.draw_image(above, view.frames[moment], f"camera {view.info['camera'][0]}")
+        viz.draw_image(above, view.frames[moment], f"camera {view.info['camera'][0][-1]}")
         draw_poses(below, view, {"truth": view.joints[moment]})
 
 
@@ -110,19 +110,31 @@ table = report.table("Table 3")
 readable(table)
 
 # %%
-paper, unseen = table["HMAX, paper's split"], table["HMAX, unseen moments"]
+paper = table["HMAX, paper's split"]
 ratio = table.loc["logistic gate"] / table.loc["Urtasun and Darrell"]
-leaked = np.isin(test.info["take"], train.info["take"]).mean()
 viz.say(
-    f"In the paper's split, **{leaked:.0%}** of our test frames show a moment that is also in "
-    f"training. The gate's error is {paper['logistic gate']:.0f} mm there, and "
-    f"{unseen['logistic gate']:.0f} mm on unseen moments. As a multiple of Urtasun and Darrell's "
-    f"error it is **{ratio.iloc[0]:.2f}** and **{ratio.iloc[1]:.2f}**; the paper reports "
-    f"{ratio['published']:.2f}. The two splits test different frames, and that matters more "
-    f"than the leak, so do not compare one draw of each: `docs/results.md` averages five."
+    f"The gate's error is **{ratio.iloc[0]:.2f}** times Urtasun and Darrell's on the paper's split "
+    f"and **{ratio.iloc[1]:.2f}** times on unseen moments. The paper reports "
+    f"{ratio['published']:.2f}."
 )
 assert paper["logistic gate"] < 0.7 * paper["mean pose"]
-assert ratio.iloc[0] < 1.05
+assert ratio.iloc[0] < 1.05  # the paper's claim: the gate is no worse
+
+# %% [markdown]
+# It is tempting to read the leak off the two columns. Do not: they test different frames, and some
+# takes are much harder than others. A fair measurement keeps the test frames and the amount of
+# training data fixed, and changes only whether the other cameras' views of that take are in it.
+
+# %%
+unseen, seen = report.table("The leak")["ridge"]
+leaked = np.isin(test.info["take"], train.info["take"]).mean()
+viz.say(
+    f"In the paper's split, {leaked:.0%} of our test frames show a moment that is in training too. "
+    f"Ridge regression misses by **{seen:.0f} mm** with those views and by **{unseen:.0f} mm** "
+    f"without them. The leak is worth little here, because another camera's view has a different "
+    f"picture *and* a different answer. With cameras close together it would be worth far more."
+)
+assert abs(seen / unseen - 1) < 0.1
 
 # %% [markdown]
 # An average hides where the error is. Joints far from the pelvis move most, so they are missed by
@@ -355,7 +367,7 @@ check_3(impostor)
 # ## What you learned
 #
 # - Joints in the camera's frame, minus the root, are a target that the picture can explain.
-# - With several cameras, hold a moment out of all of them.
+# - With several cameras, hold a moment out of all of them. Measure a leak on fixed test frames.
 # - On an ambiguous frame the experts offer rival poses, and their spread warns of a large error.
 #
 # ## Where it fails

@@ -90,6 +90,18 @@ def test_humaneva_runs_and_only_the_papers_split_leaks(monkeypatch):
     assert all(render(fig).width for fig in humaneva_pictures.figures(report).values())
 
 
+def test_the_leak_shows_when_all_cameras_see_the_same(monkeypatch):
+    take, camera, moment = (axis.ravel() for axis in np.indices((6, 3, 10)))
+    rng = np.random.default_rng(0)
+    X, joints = (rng.normal(size=(6, 10, *shape))[take, moment] for shape in ((100,), (2, 3)))
+    info = {"take": take, "action": np.zeros(180)}
+    video = datasets.Recording(X, joints, 3 * take + camera, [], [], "mm", "", info=info)
+    monkeypatch.setattr(humaneva, "cached_features", lambda _, train, test: (train, test))
+    split = np.arange(10, 180), np.arange(10)
+    unseen, seen = humaneva.leak(comparison.Case("", video, [split]))["ridge"]
+    assert seen < 0.2 * unseen
+
+
 def test_a_humaneva_folder_is_cut_to_the_papers_size(tmp_path, monkeypatch):
     action, camera, moment = np.meshgrid(range(3), range(3), range(130), indexing="ij")
     n = moment.size

@@ -68,8 +68,7 @@ def _outcome(model: Any, X_new: np.ndarray, truth: np.ndarray) -> Outcome:
 def expert_size(n_frames: int) -> int:
     """S, which the paper does not give: a third of the training frames, up to 400.
 
-    On inner folds of video, both of the paper's methods do better with this than with the
-    estimators' smaller default.
+    On inner folds of video, both of the paper's methods do better with this than with less.
     """
     return min(max(n_frames // 3, 1), 400)
 

@@ -9,6 +9,7 @@ import pandas as pd
 from posegp import datasets, studio
 from posegp.datasets import Recording
 from posegp.datasets.splits import Split
+from posegp.experiments.cache import cached_features
 from posegp.experiments.comparison import (
     GATE,
     NEIGHBOURS,
@@ -19,7 +20,9 @@ from posegp.experiments.comparison import (
     score_table,
     shared_tables,
 )
-from posegp.experiments.report import Report
+from posegp.experiments.methods import error, ridge
+from posegp.experiments.report import Report, summarise
+from posegp.features import HMAX
 
 CHUNK = 200
 HELD_OUT = 5 / 24
@@ -96,6 +99,31 @@ def load(data: str | os.PathLike[str] = "generated", full: bool = False) -> list
     ]
 
 
+def leak(case: Case) -> pd.DataFrame:
+    """What the other cameras' view of a test moment is worth to ridge regression, in millimetres.
+
+    The two splits test different frames, so their difference does not say. Here each test chunk is
+    predicted twice from equally many frames: without the other views of its own take, and then
+    without frames from other takes of its action.
+    """
+    records = []
+    for split in case.splits:
+        train, test = (case.recording[rows] for rows in split)
+        X, X_new = cached_features(HMAX(), train.frames, test.frames)
+        errors: dict[str, list[float]] = {"unseen": [], "seen by other cameras": []}
+        for chunk in (test.groups == group for group in np.unique(test.groups)):
+            own = train.info["take"] == test.info["take"][chunk][0]
+            alike = train.info["action"] == test.info["action"][chunk][0]
+            others = np.argsort(2 * own + ~alike, kind="stable")[: own.sum()]
+            for found, dropped in zip(errors.values(), (own, others), strict=True):
+                rest = np.delete(np.arange(len(X)), dropped)
+                joints = ridge(X[rest], train.joints[rest], train.groups[rest], X_new[chunk])
+                found.append(error(joints, test.joints[chunk]))
+        records += [(moment, "ridge", np.mean(found)) for moment, found in errors.items()]
+    scores = pd.DataFrame(records, columns=["moment", "method", "error"])
+    return summarise(scores, "moment", "method", "error")
+
+
 def run(
     data: str | os.PathLike[str] = "generated",
     full: bool = False,
@@ -106,7 +134,10 @@ def run(
     cases = load(data, full)
     scores, outcomes = compare(cases, ("HMAX",), n_jobs, progress)
     table = score_table(scores, [NEIGHBOURS, GATE, *OTHERS], published=TABLE_3)
-    tables = {"Table 3. 3D pose from one camera: mean joint error (mm)": table}
+    tables = {
+        "Table 3. 3D pose from one camera: mean joint error (mm)": table,
+        "The leak. The same test frames, from equally many training frames (mm)": leak(cases[0]),
+    }
     video = cases[0].recording
     notes = [
         video.credit,

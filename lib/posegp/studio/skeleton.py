@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from posegp.datasets import Motion
+from posegp.datasets.kinematics import turn
 
 # joint: (parent, offset from the parent when standing with the arms hanging)
 _TRUNK = {
@@ -64,14 +65,7 @@ LIMITS = {
 
 def rotation(axis: int, degrees: ArrayLike) -> np.ndarray:
     """(..., 3, 3) right-handed rotations about the x, y or z axis (0, 1 or 2)."""
-    angle = np.radians(degrees)
-    i, j = (axis + 1) % 3, (axis + 2) % 3
-    matrix = np.zeros((*np.shape(angle), 3, 3))
-    matrix[..., axis, axis] = 1
-    matrix[..., i, i] = matrix[..., j, j] = np.cos(angle)
-    matrix[..., j, i] = np.sin(angle)
-    matrix[..., i, j] = -matrix[..., j, i]
-    return matrix
+    return turn("xyz"[axis], np.radians(degrees))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

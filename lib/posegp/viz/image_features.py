@@ -49,16 +49,26 @@ def draw_map(ax: Axes, values: np.ndarray, title: str, top: float | None = None)
     ax.set_axis_off()
 
 
-def draw_match(axes: np.ndarray, hmax: HMAX, layers: HMAXLayers, patch: int) -> None:
-    """Three panels: one stored patch, its S2 map in the band where it fits best, and that place."""
-    stored = [each for same_side in hmax.patches_ for each in same_side][patch]
+def _patch(hmax: HMAX, number: int) -> np.ndarray:
+    return [each for same_side in hmax.patches_ for each in same_side][number]
+
+
+def best_match(hmax: HMAX, layers: HMAXLayers, patch: int) -> tuple[int, float, float, float]:
+    """The band where a patch fits best, and the left, top and side of that place in pixels."""
     band = int(np.argmax([matches.max() for matches in layers.s2[patch]]))
     matches, step = layers.s2[patch][band], POOL_SIZES[band] // 2
-    top, left = np.unravel_index(matches.argmax(), matches.shape)
+    top, left = divmod(int(matches.argmax()), matches.shape[1])
+    return band, left * step - 0.5, top * step - 0.5, (len(_patch(hmax, patch)) + 1) * step
+
+
+def draw_match(axes: np.ndarray, hmax: HMAX, layers: HMAXLayers, patch: int) -> None:
+    """Three panels: one stored patch, its S2 map in the band where it fits best, and that place."""
+    stored, (band, left, top, side) = _patch(hmax, patch), best_match(hmax, layers, patch)
+    matches = layers.s2[patch][band]
     draw_map(axes[0], stored.max(axis=2), f"patch of {len(stored)} x {len(stored)} C1 cells")
     draw_map(axes[1], matches - matches.min(), f"S2: its match at each place, band {band + 1}")
     draw_image(axes[2], layers.image, f"C2: the best match, {layers.c2[patch]:.2f}")
-    _outline(axes[2], float(left * step - 0.5), float(top * step - 0.5), (len(stored) + 1) * step)
+    _outline(axes[2], left, top, side)
 
 
 def draw_weights(ax: Axes, sift: SiftGrid, frame: np.ndarray, weights: np.ndarray) -> None:

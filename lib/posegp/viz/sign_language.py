@@ -57,7 +57,7 @@ def draw_neighbours(
     draw_frame(axes.flat[0], test, row, "test frame")
     for rank, (ax, other) in enumerate(zip(axes.flat[1:], nearest, strict=False), 1):
         gap = unit * error(train.joints[[other]], test.joints[[row]])
-        draw_frame(ax, train, other, f"neighbour {rank}: {gap:.1f} px away")
+        draw_frame(ax, train, other, f"neighbour {rank}: pose off by {gap:.1f} px")
 
 
 def panels(video: Recording, rows: int, columns: int, alt: str = "") -> tuple[Figure, np.ndarray]:
