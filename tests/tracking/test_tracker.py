@@ -71,7 +71,7 @@ def test_it_beats_its_plain_form_and_knows_its_error(tracker, plain):
     assert 0.85 < np.mean(np.abs(joints - NEW_JOINTS) < 1.645 * std) < 0.97
     ours, neighbours, mean = tracker.validation_.values()
     assert 0.5 * error(joints) < ours < neighbours < mean
-    assert mean == pytest.approx(error(JOINTS.mean(axis=0), JOINTS))
+    assert 1 < mean / error(JOINTS.mean(axis=0), JOINTS) < 1.2  # held out, so a little worse
 
 
 def test_strange_frames_get_wider_spreads(tracker):
@@ -258,3 +258,12 @@ def test_bad_use_is_named(plain):
         clone(plain).predict(FRAMES)
     with pytest.raises(ValueError, match="no frames"):
         plain.predict(iter([]))
+
+
+def test_real_sign_language_with_a_television(real_data):
+    video = posegp.datasets.load_asl(television=True, scale=0.3)
+    train, test = (video[rows] for rows in posegp.datasets.split_by_clip(video.groups))
+    model = PoseTracker().fit(train.frames, train.joints, train.groups)
+    joints, std = model.predict(test.frames, test.groups, return_std=True)
+    assert error(joints, test.joints) / 0.3 <= 8.0
+    assert 0.85 <= np.mean(np.abs(joints - test.joints) < 1.645 * std) <= 0.95

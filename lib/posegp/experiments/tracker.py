@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,9 @@ from posegp._checks import check_choice
 from posegp.datasets import Recording
 from posegp.experiments import humaneva, sign_language
 from posegp.experiments.cache import cached_features
-from posegp.experiments.methods import error, run_tasks
+from posegp.experiments.methods import run_tasks
 from posegp.experiments.report import Report, summarise
-from posegp.experiments.silhouettes_data import arm_error, make_splits, normalise
+from posegp.experiments.silhouettes_data import ARMS, joint_errors, make_splits, normalise
 from posegp.features import HMAX, AltMoments, SiftGrid
 
 #: Each step keeps the ones before it, and turns on one more setting.
@@ -57,9 +57,25 @@ class Task:
         """Whether the frames are silhouettes, which are scored by their arms."""
         return isinstance(self.features, AltMoments)
 
+    def frame_errors(self, joints: np.ndarray) -> np.ndarray:
+        """Each test frame's mean joint error (M,), for these predictions."""
+        truth = self.test.joints
+        if self.masks:
+            return joint_errors(joints, truth)[:, ARMS].mean(axis=1)
+        return self.unit * np.linalg.norm(joints.reshape(truth.shape) - truth, axis=2).mean(axis=1)
+
     def score(self, joints: np.ndarray) -> float:
-        """The error of these predictions for the test frames."""
-        return self.unit * (arm_error if self.masks else error)(joints, self.test.joints)
+        """The mean of `frame_errors`."""
+        return float(self.frame_errors(joints).mean())
+
+    def table(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Training features and poses, then test features and poses, with one row a frame."""
+        X, X_new = cached_features(self.features, self.train.frames, self.test.frames)
+        Y, Y_new = (
+            normalise(part.joints) if self.masks else part.joints.reshape(len(part), -1)
+            for part in (self.train, self.test)
+        )
+        return X, Y, X_new, Y_new
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,11 +108,7 @@ def try_tracker(task: Task, off: frozenset[str] = frozenset(), seed: int = 0) ->
 def try_ensemble(task: Task, off: frozenset[str] = frozenset(), seed: int = 0) -> Trial:
     """Fit and test `EnsembleGPRegressor` with the named settings off."""
     train, test = task.train, task.test
-    X, X_new = cached_features(task.features, train.frames, test.frames)
-    Y, truth = (
-        normalise(part.joints) if task.masks else part.joints.reshape(len(part), -1)
-        for part in (train, test)
-    )
+    X, Y, X_new, truth = task.table()
     model = EnsembleGPRegressor(random_state=seed)
     model.set_params(**{name: 0 if name == "n_partitions" else False for name in off})
     forecast = model.fit(X, Y, train.groups).predict_distribution(X_new)
@@ -110,6 +122,19 @@ def ladder(steps: dict[str, str]) -> dict[str, frozenset[str]]:
     """For each step, from the plainest model to the default one, the settings still off."""
     settings = list(steps.values())
     return {name: frozenset(settings[k:]) for k, name in enumerate([FIRST, *steps])}
+
+
+def remembered(attempt: Callable[..., Trial]) -> Callable[..., Trial]:
+    """`attempt` as `fit(task, setting=False, ...)`, which fits each combination only once."""
+    once = cache(attempt)
+    return lambda task, **on: once(task, frozenset(name for name in on if not on[name]))
+
+
+def climb(fit: Callable[..., Trial], task: Task, steps: dict[str, str]) -> pd.Series:
+    """The error of a `remembered` model after each step, and last with time as well."""
+    trials = {step: fit(task, **dict.fromkeys(off, False)) for step, off in ladder(steps).items()}
+    errors = {step: task.score(trial.alone) for step, trial in trials.items()}
+    return pd.Series(errors | {LAST: task.score(fit(task).in_time)})
 
 
 def load(data: str = "generated", seed: int = 0) -> list[Task]:
@@ -180,7 +205,8 @@ def run(
         for title, values in (("error", "error"), ("inside the 90% interval (%)", "cover")):
             table = summarise(own, "step", "task", values)
             tables[f"The {model}, one idea at a time: {title}"] = table
-        curves[model] = own.groupby(["step", "task"], sort=False)["curve"].mean().to_dict()
+        repeats = own.groupby(["step", "task"])["curve"]
+        curves[model] = {key: np.mean(list(each), axis=0) for key, each in repeats}
     notes = [
         tasks[0].train.credit,
         "Each row keeps the ideas above it. The last is the default model, given the clips.",

@@ -13,7 +13,6 @@ from sklearn.utils.validation import has_fit_parameter
 
 from posegp._parallel import parallel_map
 from posegp.experts import partition
-from posegp.gp import sq_distances
 from posegp.tracking.sparse import SparseGP, column_patterns, fit_sparse, relevant_directions
 
 POINTS, EXPERT_POINTS = 1200, 400  # inducing points
@@ -133,13 +132,3 @@ def fit_custom(
     for f, other in enumerate(others):
         poses[fold == f] = other.predict(X[fold == f])[0]
     return final, poses, np.ones(len(Y))
-
-
-def neighbour_poses(X: np.ndarray, Y: np.ndarray, fold: np.ndarray, k: int) -> np.ndarray:
-    """A baseline: for each row of X, the mean of the k nearest rows of Y in the other folds."""
-    X, usual, poses = X - X.mean(axis=0), np.nanmean(Y, axis=0), np.empty(Y.shape)
-    for f in np.unique(fold):
-        nearest = sq_distances(X[fold == f], X[fold != f]).argsort(axis=1)[:, :k]
-        near = np.ma.masked_invalid(Y[fold != f][nearest])
-        poses[fold == f] = (near - usual).mean(axis=1).filled(0) + usual
-    return poses

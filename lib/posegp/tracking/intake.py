@@ -30,13 +30,9 @@ def each_frame(frames: Iterable[Any], masks: bool) -> Iterator[np.ndarray]:
                 f"Frame {number}, of shape {np.shape(frame)}, is not an image (H, W) or (H, W, 3) "
                 "of finite numbers. Drop or replace it."
             ) from None
-        yield to_bytes(
-            (
-                as_masks(stack[..., :3] if stack.ndim == 4 else stack, allow_empty=True)
-                if masks
-                else stack
-            )[0]
-        )
+        if masks:
+            stack = as_masks(stack[..., :3] if stack.ndim == 4 else stack, allow_empty=True)
+        yield to_bytes(stack[0])
 
 
 def is_blank(frame: np.ndarray, mask: bool) -> bool:

@@ -65,15 +65,29 @@ def column_patterns(Y: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     return [(known[:, j], keys == keys[j]) for j in np.sort(np.unique(keys, return_index=True)[1])]
 
 
+def _grams(basis: np.ndarray, fold: np.ndarray, count: int) -> np.ndarray:
+    """Each fold's share (count, M, M) of the normal equations."""
+    parts = (basis[fold == f] for f in range(count)) if count > 1 else [basis]
+    return np.array([part.T @ part for part in parts])
+
+
 def _solve(
     basis: np.ndarray, Y: np.ndarray, fold: np.ndarray, n_folds: int, noise: float
 ) -> np.ndarray:
     """Ridge weights (K + 1, M, P) on `basis`; the last leaves nothing out."""
-    parts = ((basis[fold == f], Y[fold == f]) for f in range(n_folds)) if n_folds else [(basis, Y)]
-    grams, moments = map(np.array, zip(*((b.T @ b, b.T @ y) for b, y in parts), strict=True))
-    gram, moment = grams.sum(axis=0, dtype=float), moments.sum(axis=0, dtype=float)
-    systems = [(gram - grams[f], moment - moments[f]) for f in range(n_folds)] + [(gram, moment)]
-    return np.array([Posterior.fit(Kernel(noise=noise), *system).weights for system in systems])
+    count, ridge = max(n_folds, 1), Kernel(noise=noise)
+    every, filled = _grams(basis, fold, count), np.nan_to_num(Y)
+    moments = np.array([basis.T @ (filled * (fold == f)[:, None]) for f in range(count)], float)
+    weights = np.empty((n_folds + 1, basis.shape[1], Y.shape[1]), np.float32)
+    for rows, columns in column_patterns(Y):
+        # Rows without a label are taken out again, just as a fold is.
+        grams = every if rows.all() else every - _grams(basis[~rows], fold[~rows], count)
+        gram, own = grams.sum(axis=0, dtype=float), moments[..., columns]
+        for f in range(n_folds + 1):
+            left_out = (grams[f], own[f]) if f < n_folds else (0, 0)
+            system = gram - left_out[0], own.sum(axis=0) - left_out[1]
+            weights[f][:, columns] = Posterior.fit(ridge, *system).weights
+    return weights
 
 
 def fit_sparse(
@@ -107,12 +121,7 @@ def fit_sparse(
     basis -= level  # centring both sides stands in for the kernel's bias
     basis = solve_triangular(factor, basis.T, lower=True, overwrite_b=True, check_finite=False).T
     mean = np.nansum(Y, axis=0) / np.maximum(np.isfinite(Y).sum(axis=0), 1)
-    Y = (Y - mean).astype(np.float32)
-
-    weights = np.empty((n_folds + 1, len(points), Y.shape[1]), np.float32)
-    for rows, columns in column_patterns(Y):
-        known = basis if rows.all() else basis[rows]
-        weights[..., columns] = _solve(known, Y[rows][:, columns], fold[rows], n_folds, noise)
+    weights = _solve(basis, (Y - mean).astype(np.float32), fold, n_folds, noise)
     weights = np.array([solve_triangular(factor.T, w, check_finite=False) for w in weights])
     return replace(prior, weights=weights, offsets=mean - level @ weights)
 

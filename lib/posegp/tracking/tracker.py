@@ -14,8 +14,9 @@ from posegp._checks import check_choice
 from posegp._folds import make_folds
 from posegp._parallel import one_thread
 from posegp.features.frames import BLOCK
+from posegp.tracking.baselines import mean_poses, neighbour_poses
 from posegp.tracking.describe import Describer, as_transformer, reads_masks
-from posegp.tracking.guess import CustomGuess, Guess, fit_custom, fit_guess, neighbour_poses
+from posegp.tracking.guess import CustomGuess, Guess, fit_custom, fit_guess
 from posegp.tracking.intake import (
     Labelled,
     check_clips,
@@ -158,7 +159,7 @@ class PoseTracker(BaseEstimator):
         self.validation_ = {
             "PoseTracker": error(smoothed),
             "k-NN": min(error(into_frame(pose, places)[0]) for pose in near),
-            "mean pose": error(self.usual_[0]),
+            "mean pose": error(mean_poses(data.joints, fold)),
         }
         tick()
 
