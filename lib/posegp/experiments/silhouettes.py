@@ -98,7 +98,7 @@ def _one_split(
     jobs = [(method, train, test) for method in methods.METHODS]
     jobs += [(methods.levers, train, sample), (methods.many_bodies, crowd, sample)]
     jobs += [(methods.in_depth, train, sample)]
-    tasks = [(f"split {seed + 1}: {job[0].__name__}", partial(*job, seed)) for job in jobs]
+    tasks = [(f"split {seed + 1}: {f.__name__}", partial(f, a, b, seed)) for f, a, b in jobs]
     *main, levers, many, depth = run_tasks(tasks, len(tasks), n_jobs, progress)
 
     poses = {name: found for rows in main for name, found in rows.items()}

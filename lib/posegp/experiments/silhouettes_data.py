@@ -139,7 +139,7 @@ def arm_error(poses: np.ndarray, truth: np.ndarray) -> float:
 def jitter(poses: np.ndarray, truth: np.ndarray, groups: np.ndarray | None = None) -> float:
     """How far the arm joints' step from frame to frame is from their true step, on average.
 
-    In neck-to-spine lengths. Unlike the size of the step itself, it is not won by standing still.
+    In neck-to-spine lengths. Standing still scores the true steps' size, not zero.
     """
     target = normalise(np.reshape(truth, (-1, 12, 2))).reshape(-1, 12, 2)
     steps = np.diff((align(poses, target) - target)[:, ARMS], axis=0)

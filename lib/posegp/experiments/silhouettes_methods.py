@@ -4,6 +4,8 @@ Each returns its table rows by name: an array of poses, one for each test frame.
 """
 
 from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,6 +36,15 @@ PAPER: dict[str, Any] = {
 def as_table(recording: Recording) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Alt moments (N, 10), poses (N, 24) and clips (N,): the arguments of `fit`."""
     return AltMoments().transform(recording.frames), normalise(recording.joints), recording.groups
+
+
+def reweighted(model: LatentPoseRegressor, factor: float) -> LatentPoseRegressor:
+    """A copy of a fitted model with w1 multiplied by `factor`, which needs no new fit."""
+    other, feedback, root = copy(model), model.feedback_, np.sqrt(factor)
+    network = feedback.network.then(root * np.eye(feedback.weights.shape[1]))
+    other.feedback_ = replace(feedback, network=network, weights=root * feedback.weights)
+    other.start_features_ = root * model.start_features_
+    return other
 
 
 def _moments(recording: Recording) -> np.ndarray:
@@ -96,7 +107,7 @@ METHODS: list[Method] = [simple, sma, published, inversion, ensemble, tracker]
 def levers(train: Recording, test: Recording, seed: int) -> Rows:
     """From the paper's settings to the defaults, one change at a time."""
     table, X = as_table(train), _moments(test)
-    model = LatentPoseRegressor(**PAPER | {"feature_weight": "auto"}, random_state=seed)
+    model = LatentPoseRegressor(**PAPER, random_state=seed).set_params(feature_weight="auto")
     rows = {"+ features weighted by their errors": model.fit(*table).predict(X)}
     model = LatentPoseRegressor(n_starts=1, start_from="active", random_state=seed).fit(*table)
     rows["+ 10 latent dimensions, from PCA"] = model.predict(X)

@@ -65,7 +65,7 @@ def draw_map(ax: Axes, model: GPLVM, masks: np.ndarray | None = None) -> None:
     image = shade(ax, grid, spread, cmap="Greys", vmin=0, vmax=1.8 * spread.max())
     bar = ax.figure.colorbar(image, ax=ax, label="uncertainty (neck-to-spine lengths)", pad=0.02)
     bar.ax.set_ylim(0, spread.max())
-    ax.scatter(*Z.T, s=3, color=BLUE, linewidths=0, alpha=1 if masks is None else 0.5)
+    ax.scatter(Z[:, 0], Z[:, 1], s=3, color=BLUE, linewidths=0, alpha=1 if masks is None else 0.5)
     if masks is None:
         return
     places, free = Z / np.ptp(grid, axis=(0, 1)), np.ones(len(Z), dtype=bool)
@@ -88,7 +88,7 @@ def gallery(masks: np.ndarray, rows: Mapping[str, np.ndarray], alt: str = "") ->
         for ax, name in zip(column, ["input", *rows], strict=True):
             ax.imshow(mask > 0, cmap=_THUMBNAIL if name == "input" else _SHADOW)
             if name != "input":
-                draw_pose(ax, rows[name][k], name, linewidth=1.4)
+                draw_pose(ax, rows[name][k], name, linewidth=1.5, marker=None)
             ax.set(xlim=(x - reach, x + reach), ylim=(y + reach, y - reach), xticks=[], yticks=[])
             ax.set(frame_on=False, ylabel=name if k == 0 else "")
     return fig

@@ -1,6 +1,7 @@
 """The seven figures of Tian, Li and Sclaroff, drawn from the silhouette experiment's report."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,7 +47,7 @@ def numbered_joints(mask: np.ndarray, joints: np.ndarray) -> Figure:
     draw_mask(ax, mask, "the twelve joints", zoom=1.3)
     draw_pose(ax, joints)
     for number, place in enumerate(joints, start=1):
-        offset = (9, -2) if number in (1, 2, 12) else (0, -13) if number < 10 else (0, 7)
+        offset = {1: (9, 0), 2: (9, 2), 3: (7, -15), 12: (12, -3)}.get(number, (0, 8))
         ax.annotate(str(number), place, offset, textcoords="offset points", ha="center")
     return fig
 
@@ -56,7 +57,11 @@ def joint_bars(ax: Axes, errors: Mapping[str, np.ndarray], title: str) -> None:
     width = 0.8 / len(errors)
     for k, (name, values) in enumerate(errors.items()):
         places = np.arange(1, 13) + (k + 0.5) * width - 0.4
-        look = {"color": color(name), "label": name, "error_kw": {"lw": 0.7, "ecolor": GREY}}
+        look: dict[str, Any] = {
+            "color": color(name),
+            "label": name,
+            "error_kw": {"lw": 0.7, "ecolor": GREY},
+        }
         ax.bar(
             places, values.mean(axis=0), width, yerr=np.outer([0, 1], values.std(axis=0)), **look
         )

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.spatial import KDTree
+
+from posegp import studio
+from posegp.experiments import silhouettes, silhouettes_real
+from posegp.experiments.silhouettes_data import (
+    Splits,
+    arm_error,
+    jitter,
+    joint_errors,
+    make_splits,
+    normalise,
+)
+from posegp.viz.silhouettes import figures
+
+JOINTS = silhouettes.open_wings(10).joints
+TRUNK = np.linalg.norm(JOINTS[:, 2] - JOINTS[:, 11], axis=1)
+
+
+@given(st.floats(-3, 3), st.floats(0.01, 100), st.floats(-50, 50))
+def test_errors_are_in_trunk_lengths_whatever_the_estimates_turn_size_and_place(turn, size, shift):
+    estimate = JOINTS.copy()
+    estimate[:, 9] += [3, 4]
+    rotation = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+    expected = np.outer(5 / TRUNK, np.arange(12) == 9)
+    assert_allclose(joint_errors(size * estimate @ rotation + shift, JOINTS), expected, atol=1e-9)
+
+
+def test_jitter_ignores_a_steady_offset_and_the_jump_between_clips():
+    truth, clips = normalise(JOINTS), np.repeat([0, 1], 5)
+    estimate = truth.copy()
+    estimate[5:, 10:22:2] += 0.3
+    assert arm_error(estimate, truth) == pytest.approx(0.15)
+    assert jitter(estimate, truth, clips) == pytest.approx(0, abs=1e-12)
+    assert jitter(estimate, truth) == pytest.approx(0.3 / 9)
+
+
+@pytest.mark.parametrize("data", ["generated", "cmu"])
+def test_unseen_motion_is_in_neither_training_nor_validation(data, request):
+    if data == "cmu":
+        request.getfixturevalue("real_data")
+
+    def upper_arms(recording):
+        joints = recording.info["joints_body"]
+        bones = joints[:, 5:7] - joints[:, 3:5]
+        return (bones / np.linalg.norm(bones, axis=2, keepdims=True)).reshape(-1, 6)
+
+    def repeats(first, second):
+        return KDTree(upper_arms(first)).query(upper_arms(second))[0] < 1e-9
+
+    train, same, unseen = make_splits(data)
+    assert repeats(train, same).all()
+    assert not np.array_equal(train.frames[0], same.frames[0])
+    for other in (train, *make_splits(data, validation=True)):
+        assert not repeats(other, unseen).any()
+
+
+def test_a_true_pose_is_placed_back_on_its_mask():
+    shot = studio.silhouettes(studio.signal("stop", 8), size=200, cut=True)
+    masks = np.roll(shot.frames, (9, -20), axis=(1, 2))
+    joints = silhouettes_real.place(normalise(shot.joints), masks)
+    assert np.abs(joints - shot.joints - [-20, 9]).max() < 2.5
+    assert silhouettes_real.coverage(joints, masks).min() > 0.85
+
+
+def small_splits(*args, **kwargs):
+    train, same, unseen = make_splits(*args, **kwargs)
+    return Splits(train[:350:3], same[:50:3], unseen[:50:3])
+
+
+def test_the_report_has_every_method_table_and_figure(monkeypatch):
+    monkeypatch.setattr(silhouettes, "make_splits", small_splits)
+    report = silhouettes.run(progress=False)
+    errors = report.table("Arm error: mean distance")
+    assert {"SMA", "eq. 5", "eq. 6", "1-NN", "one GP", "Ensemble", "PoseTracker"} < {*errors.index}
+    assert (errors.drop("mean pose") < errors.loc["mean pose"]).all(axis=None)
+    assert all(np.isfinite(table).all(axis=None) for table in report.tables.values())
+    assert [title[5] for title in figures(report) if title.startswith("Fig.")] == list("1234567")
+
+
+def test_real_masks_are_covered_better_than_by_the_mean_pose(real_data, monkeypatch):
+    real = silhouettes_real.load()
+    monkeypatch.setattr(silhouettes_real, "make_splits", small_splits)
+    monkeypatch.setattr(
+        silhouettes_real, "load", lambda full: real[real.info["action"] == "wave2"][::4]
+    )
+    report = silhouettes.run("weizmann", progress=False)
+    overlap = report.table("Overlap")["wave2"]
+    assert overlap["eq. 5"] > overlap["mean pose"]
+    assert list(figures(report)) == ["Fig. 7. Real silhouettes"]
+
+
+def test_unknown_data_is_refused():
+    with pytest.raises(ValueError, match="'generated', 'cmu', 'weizmann'"):
+        silhouettes.run("asl")
