@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,10 @@ from posegp import studio
 from posegp.datasets import Recording, load_weizmann
 from posegp.experiments.methods import run_tasks
 from posegp.experiments.report import Report, summarise
-from posegp.experiments.silhouettes_data import SPINE_BASE, make_splits
+from posegp.experiments.silhouettes_data import FPS, SPINE_BASE, make_splits
 from posegp.experiments.silhouettes_methods import METHODS
 from posegp.features.masks import clear_below, crop_upper_body, overlap
+from posegp.studio.scenery import backdrop
 
 
 def load(full: bool = False) -> Recording:
@@ -24,6 +26,15 @@ def load(full: bool = False) -> Recording:
     for clip in np.unique(video.groups):
         masks[video.groups == clip] = 255 * crop_upper_body(video.frames[video.groups == clip])
     return replace(video, frames=masks)
+
+
+def generated_video() -> tuple[np.ndarray, np.ndarray]:
+    """A stand-in for real footage: frames of a signaller, and frames of the empty scene."""
+    rng, shape = np.random.default_rng(0), (144, 180)
+    scene, camera = backdrop(shape, rng), studio.Camera.facing((0, 1.1, 0), span=2.6, shape=shape)
+    motion, person = studio.signal("stop", 45, FPS, random_state=77), studio.Body.random(777)
+    frames = np.stack(list(studio.render(motion, person, camera, repeat(scene), drift=0.01)))
+    return frames, np.clip(scene + rng.normal(0, 3, (20, *scene.shape)), 0, 255).astype(np.uint8)
 
 
 def _render(joints: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
@@ -44,8 +55,8 @@ def place(poses: np.ndarray, masks: np.ndarray) -> np.ndarray:
     Alt moments hold neither position nor size. Each pose is therefore given an average body, and
     moved and scaled until that body has the mask's centroid and area.
     """
-    joints = 64 + 24 * poses.reshape(-1, 12, 2)
-    centre, size = _centre_and_size(_render(joints, (128, 128)))
+    joints = 112 + 44 * poses.reshape(-1, 12, 2)
+    centre, size = _centre_and_size(_render(joints, (224, 224)))
     new_centre, new_size = _centre_and_size(masks)
     return (joints - centre) * new_size / size + new_centre
 
