@@ -155,7 +155,7 @@ def load(data: str = "generated", seed: int = 0) -> list[Task]:
     return [
         Task("sign (px)", sign[signing[0]], sign[signing[1]], SiftGrid()),
         Task("3D (mm)", eva[moving[0]], eva[moving[1]], HMAX()),
-        Task("silhouettes (spines)", masks.train, masks.unseen_motion, AltMoments()),
+        Task("silhouettes (neck-to-spine lengths)", masks.train, masks.unseen_motion, AltMoments()),
     ]
 
 

@@ -13,12 +13,17 @@ from posegp.viz.skeleton import draw_image
 from posegp.viz.style import INK, PALETTE, color, figure
 
 
-def draw_steps(ax: Axes, errors: pd.Series, model: str, spread: pd.Series | None = None) -> None:
-    """A bar for each step's error, from the top down."""
+def draw_steps(
+    ax: Axes, errors: pd.Series, label: str, model: str, spread: pd.Series | None = None
+) -> None:
+    """A bar for each step's error, from the top down. `label` is like "sign (px)"."""
+    name, bracket, units = label.partition(" (")
     colors = [color(FIRST if step == FIRST else model) for step in errors.index]
     bars = ax.barh(errors.index, errors, xerr=spread, color=colors, ecolor=INK)
     ax.bar_label(bars, fmt="%#.3g" if errors.max() < 100 else "%.0f", padding=3, fontsize=8)
-    ax.set(xlim=(0, 1.3 * errors.max()), ylim=(len(errors) - 0.4, -0.6), xlabel="error")
+    longest = (errors if spread is None else errors + spread).max()
+    ax.set(xlim=(0, 1.3 * longest), ylim=(len(errors) - 0.4, -0.6))
+    ax.set(title=name, xlabel=f"error{bracket}{units}")
     ax.locator_params(axis="x", nbins=4)
 
 
@@ -75,8 +80,7 @@ def figures(report: Report) -> dict[str, Figure]:
         alt = f"Bars of the {model}'s error as ideas are added, one panel for each kind of data."
         found[f"{model}_ablation"], axes = figure(1, len(tasks), height=2.6, alt=alt, sharey=True)
         for ax, task in zip(axes, tasks, strict=True):
-            draw_steps(ax, table[task], model, table.get(task + SPREAD))
-            ax.set_title(task)
+            draw_steps(ax, table[task], task, model, table.get(task + SPREAD))
 
     alt = "How often intervals hold the truth against how often they claim to, for three models."
     found["calibration"], axes = figure(1, 3, height=2.9, alt=alt, sharey=True)
