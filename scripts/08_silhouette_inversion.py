@@ -89,7 +89,7 @@ others = {
 }
 fig, axes = viz.figure(2, 3, height=4, height_ratios=[3, 2])
 for (top, bottom), (title, mask) in zip(axes.T, others.items(), strict=True):
-    latent.draw_mask(top, mask, title, zoom=1.3)
+    latent.draw_mask(top, mask, title, zoom=1.2)
     top.contour(first, [127], colors="k", linewidths=0.6)
     bottom.bar(range(10), alt_moments([first])[0], color=viz.color("mean pose"))
     bottom.plot(alt_moments([mask])[0], "o")
@@ -256,8 +256,14 @@ table = pd.DataFrame(errors).map(lambda values: values[:, ARMS].mean())
 table.round(3).rename_axis(columns="arm error (neck-to-spine lengths)")
 
 # %% [markdown]
-# The paper claims that at the arm joints SMA is "at least one standard deviation worse". Here is
-# its Fig. 4 again. The thin lines are one standard deviation long.
+# The paper claims that at the arm joints SMA is "at least one standard deviation worse". Here are
+# its numbers for the joints, and then its Fig. 4 again. The thin lines are one deviation long.
+
+# %%
+viz.show(
+    silhouettes.numbered_joints(train.frames[110], train.joints[110]),
+    alt="The twelve joints. The elbows, wrists and hands are numbers 6 to 11.",
+)
 
 # %%
 fig, axes = viz.figure(1, 2, sharey=True)

@@ -96,6 +96,13 @@ def test_clips_tracked_side_by_side_match_clips_tracked_alone(fitted):
         assert_allclose(together[groups == clip], alone, atol=1e-3)
 
 
+def test_the_usual_step_is_measured_inside_clips_however_their_rows_are_mixed():
+    rows = np.column_stack([np.arange(20), np.arange(130, 150)]).ravel()
+    model = LatentPoseRegressor().fit(X[rows], Y[rows], groups=rows > 100)
+    steps = np.vstack([np.diff(model.gplvm_.scaled(clip), axis=0) for clip in (Y[:20], Y[130:])])
+    assert model.step_size_ == pytest.approx(np.sum(steps**2, axis=1).mean())
+
+
 def test_the_cameras_angle_is_found_but_kept_out_of_the_gplvm():
     def filmed(n, seed):
         t, view = np.random.default_rng(seed).uniform([0, -0.7], [2.5, 0.7], (n, 2)).T

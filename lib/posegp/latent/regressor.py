@@ -27,6 +27,12 @@ STEADINESS = 0.1  # what a step of the usual size costs under temporal_weight="a
 HANDICAP = 1.5  # added to the cost of carrying on from the previous state
 
 
+def _by_clip(clips: np.ndarray | None, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The row numbers, clip after clip, and each clip's length."""
+    clips = np.zeros(n_rows, dtype=int) if clips is None else clips
+    return np.argsort(clips, kind="stable"), np.bincount(clips)
+
+
 class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Tian, Li and Sclaroff's method: the feasible pose whose features match the input's.
 
@@ -102,7 +108,8 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             known = np.union1d(known, np.arange(0, len(X), -(-len(X) // 5000)))
         self.starts_ = np.hstack([self.gplvm_.embedding_[known], Y[known]])
         self.start_features_ = self.feedback_.network(Y[known])
-        steps = np.diff(Y, axis=0) if clips is None else np.diff(Y, axis=0)[np.diff(clips) == 0]
+        order, lengths = _by_clip(clips, len(X))
+        steps = np.delete(np.diff(Y[order], axis=0), np.cumsum(lengths)[:-1] - 1, axis=0)
         self.step_size_ = max(np.sum(steps**2) / len(steps), 1e-6) if len(steps) else np.inf
         self.n_iter_ = self.gplvm_.n_iter_
         return self
@@ -119,9 +126,7 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         With `groups`, X holds several clips, which are tracked side by side.
         """
         X = check_table(self, X)
-        clips = check_groups(groups, len(X))
-        clips = np.zeros(len(X), dtype=int) if clips is None else clips
-        order, lengths = np.argsort(clips, kind="stable"), np.bincount(clips)
+        order, lengths = _by_clip(check_groups(groups, len(X)), len(X))
         firsts = np.cumsum(lengths) - lengths
         states = np.empty((len(X), self.starts_.shape[1]))
         with one_thread():
@@ -158,9 +163,8 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     def poses(self, states: np.ndarray) -> np.ndarray:
         """The poses that `states` hold, in the units and shape of y."""
-        _, Y, cameras = np.hsplit(
-            states, np.cumsum([self.gplvm_.n_components, len(self.gplvm_.columns_)])
-        )
+        ends = np.cumsum([self.gplvm_.n_components, len(self.gplvm_.columns_)])
+        _, Y, cameras = np.hsplit(states, ends)
         poses = np.hstack([self.gplvm_.unscaled(Y), self.camera_scaler_.undo(cameras)])
         return shaped_like_targets(self, poses)
 
