@@ -27,6 +27,12 @@ def test_the_crop_is_at_the_hips_even_with_an_arm_raised():
     assert not cropped[:, 78:].any()
 
 
+def test_a_frame_that_has_lost_its_legs_keeps_its_trunk():
+    masks = standing(6)
+    masks[3, 75:] = False
+    assert np.array_equal(crop_upper_body(masks)[3], masks[3])
+
+
 @pytest.mark.parametrize("kind", DAMAGE_KINDS)
 @pytest.mark.parametrize("level", [0, 0.1, 0.4])
 def test_damage_changes_the_stated_share_of_the_figure(kind, level):

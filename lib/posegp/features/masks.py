@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.ndimage import median_filter
 
 from posegp._checks import check_choice
 from posegp.features.frames import check_frames
@@ -77,6 +78,7 @@ def crop_upper_body(masks: ArrayLike) -> np.ndarray:
     masks = as_masks(masks)
     height, width = masks.shape[1:]
     feet = height - 1 - masks[:, ::-1].any(axis=2).argmax(axis=1)
+    feet = median_filter(feet, 5)  # a mask now and then loses its legs
     columns = masks.sum(axis=1).cumsum(axis=1)
     middle = (columns >= columns[:, -1:] / 2).argmax(axis=1)
     strip = np.abs(np.arange(width) - middle[:, None]) <= 1
