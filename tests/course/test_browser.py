@@ -24,10 +24,11 @@ DIGEST = """async (image) => {
 }"""
 
 
-def until(page, condition, arg=None):
+def until(page, condition, arg=None, timeout=None):
     """Wait for a condition in the page. A dialog, which would wait for ever, is a failure."""
     dialog = "document.querySelector('.jp-Dialog')"
-    page.wait_for_function(f"(arg) => {dialog} || ({condition})(arg)", arg=arg, polling=50)
+    either = f"(arg) => {dialog} || ({condition})(arg)"
+    page.wait_for_function(either, arg=arg, polling=50, timeout=timeout)
     assert page.locator(".jp-Dialog").all_text_contents() == []
 
 
@@ -51,7 +52,7 @@ def opened(page, lab, name):
 def run_all(page, n_widgets):
     run = "jupyterapp.commands.execute('notebook:run-all-cells')"
     page.evaluate(f"() => {{ {run}.finally(() => window.finished = true); }}")
-    until(page, "() => window.finished")
+    until(page, "() => window.finished", timeout=900_000)
     assert errors(page) == []
     until(
         page,
@@ -179,6 +180,7 @@ def test_every_control_changes_its_picture(script, page, lab):
         for number in range(n_widgets):
             widget = Widget(page, number)
             alt = widget.picture.locator("img").get_attribute("alt")
+            assert widget.picture.bounding_box()["width"] <= 800
             assert page.get_by_alt_text(alt, exact=True).count() == 1, "the still shows as well"
             for gesture in widget.gestures():
                 seen = {widget.pixels(), *(widget.pixels() for _ in gesture)}

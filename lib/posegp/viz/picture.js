@@ -1,6 +1,7 @@
 // The browser's half of widgets.Picture: swaps images without flicker and reports the pointer.
-function render({ model, el }) {
-  el.className += " posegp-picture";
+function render({ model, el: host }) {
+  const el = host.appendChild(document.createElement("div")); // The library restyles the host.
+  el.className = "posegp-picture";
   el.innerHTML = '<img draggable="false"><span role="status">working…</span><pre role="alert"></pre>';
   const [image, , error] = el.children;
   image.alt = model.get("alt");
