@@ -42,12 +42,15 @@ def _entry(name: str, thing: Any) -> list[str]:
     is_error = inspect.isclass(thing) and issubclass(thing, Exception)  # these have no signature
     call = "" if is_error else f"```python\n{_call(name, thing)}\n```"
     lines = [f"### {name}", call, prose(thing)]
-    for attribute, member in inspect.getmembers(thing) if inspect.isclass(thing) else []:
+    for attribute, member in inspect.getmembers_static(thing) if inspect.isclass(thing) else []:
         if not attribute.startswith("_") and _is_ours(member) and member.__doc__:
             if isinstance(member, property):
                 lines += [f"#### `.{attribute}`", prose(member)]
             elif inspect.isroutine(member):
-                lines += [f"#### `.{' '.join(_call(attribute, member).split())}`", prose(member)]
+                lines += [
+                    f"#### `.{' '.join(_call(attribute, getattr(thing, attribute)).split())}`",
+                    prose(member),
+                ]
     return lines
 
 

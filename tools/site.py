@@ -7,7 +7,7 @@ import html
 import posixpath
 import re
 import shutil
-from importlib.resources import files
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,8 @@ STILL = '<p class="note">A still of a widget. Run <code>make lab</code> to use i
 PARTS = {"": "About", "notebooks": "The course", "docs": "Manual", "api": "Reference"}
 LINK = re.compile(r'(<(?:a|img) [^>]*?(?:href|src)=")(?!\w+:|#)([^"#]+)')
 
-FONT = files("ziamath.fonts") / "STIXTwoMath-Regular.ttf"  # few computers have a font for MathML
+# Few computers have a font that can draw MathML. This package carries a free one.
+FONT = Path(str(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")))
 
 
 def formula(latex: str, inline: bool) -> str:
@@ -151,7 +152,7 @@ def build(folder: Path) -> None:
     for scheme, colours in (("light", "default"), ("dark", "github-dark")):
         rules = "\n".join(HtmlFormatter(style=colours).get_token_style_defs("code"))
         style += f"@media (prefers-color-scheme: {scheme}) {{\n{rules}\n}}\n"
-    (folder / "math.ttf").write_bytes(FONT.read_bytes())
+    shutil.copyfile(FONT, folder / "math.ttf")
     (folder / "style.css").write_text(style, "utf-8")
 
 

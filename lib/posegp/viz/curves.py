@@ -10,7 +10,7 @@ from posegp.viz.style import COLORS, INK
 
 def draw_points(ax: Axes, x: np.ndarray, y: np.ndarray, **line: Any) -> None:
     """Draw a few measurements as bold dots."""
-    ax.plot(x, y, "o", **{"color": INK, "mec": "white", "ms": 6.5, "zorder": 5} | line)
+    ax.plot(x, y, "o", color=INK, mec="white", ms=6.5, zorder=5, **line)
 
 
 def draw_band(

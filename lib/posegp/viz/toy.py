@@ -36,7 +36,8 @@ def prepare(ax: Axes, title: str = "") -> None:
 
 def dots(ax: Axes, X: np.ndarray, y: np.ndarray, color: Any = PALE, **line: Any) -> None:
     """Draw y against the first feature."""
-    ax.plot(X[:, 0], y, "o", **{"color": color, "ms": 3, "mew": 0, "alpha": 0.8} | line)
+    line = {"ms": 3, "alpha": 0.8} | line
+    ax.plot(X[:, 0], y, "o", color=color, mew=0, **line)
 
 
 def expert_colors(model: Any) -> list[str]:
