@@ -39,8 +39,8 @@ def page_width(fig: Figure) -> int:
 
 def overhang(fig: Figure) -> float:
     """How far, in pixels, any label reaches beyond the figure's edge."""
-    box = fig.get_tightbbox()
-    return fig.dpi * max(*-box.min, *(box.max - fig.get_size_inches()))
+    left, bottom, right, top = fig.get_tightbbox().extents
+    return fig.dpi * max(-left, -bottom, right - fig.get_figwidth(), top - fig.get_figheight())
 
 
 def render(fig: Figure) -> Image.Image:
