@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from posegp._parallel import parallel_map
 from posegp.cli import course, main
-from posegp.cli.reproduce import EXPERIMENTS
+from posegp.cli.reproduce import EXPERIMENTS, PAPERS
 from posegp.experiments.report import Report
 
 
@@ -80,8 +80,8 @@ def runs(monkeypatch, tmp_path):
 
 def test_reproduce_prints_and_writes(runs, tmp_path, capsys):
     main(["reproduce"])
-    assert runs == [(name, "generated", False, None) for name in EXPERIMENTS]
-    assert capsys.readouterr().out.count("Table 1") == len(EXPERIMENTS)
+    assert runs == [(name, "generated", False, None) for name in PAPERS]
+    assert capsys.readouterr().out.count("Table 1") == len(PAPERS)
     written = {path.name for path in (tmp_path / "results/humaneva-generated").iterdir()}
     assert written == {"report.txt", "table-1-error-px.csv", "fig-4.png"}
 
@@ -101,6 +101,16 @@ def test_reproduce_on_a_cluster(runs):
     with LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **options) as cluster:
         main(["reproduce", "humaneva", "--scheduler", cluster.scheduler_address])
     assert runs == [("humaneva", "generated", False, 0)]
+
+
+def test_splits_on_a_cluster_give_the_serial_tables(real_data, tmp_path):
+    command = ["reproduce", "tables", "--data", "motorcycle", "-o"]
+    main([*command, str(tmp_path / "serial"), "-j", "1"])
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as cluster:
+        main([*command, str(tmp_path / "spread"), "--scheduler", cluster.scheduler_address])
+    serial, spread = (path.read_text() for path in tmp_path.glob("*/*/report.txt"))
+    assert "ensemble" in serial and serial == spread
 
 
 def test_missing_real_data_is_an_error(monkeypatch, tmp_path, capsys):

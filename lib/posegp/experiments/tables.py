@@ -17,7 +17,7 @@ from posegp.experts import EnsembleGPRegressor, LocalGPRegressor, NeighborGPRegr
 from posegp.gp import GPRegressor
 
 RIVALS = ("k-NN", "ridge", "extra trees", "one GP")
-TOY_MODELS = {
+TOY_MODELS: dict[str, Any] = {
     "one GP": partial(GPRegressor, ard=True),
     "Urtasun and Darrell": NeighborGPRegressor,
     "inverse variance": partial(LocalGPRegressor, gate="inverse_variance"),
