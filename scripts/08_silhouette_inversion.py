@@ -185,7 +185,7 @@ assert np.allclose(eq_5(state[:, :2], state[:, 2:]), problem.cost(state, [0])[0]
 # The picture shows eq. 5 at each point's own mean pose. The search, by SCG, can also bend the pose
 # a little away from that mean, so it need not end exactly in a dark spot.
 #
-# **Try it.** Click to start the search somewhere else. Most starts end in a **local minimum**: a
+# **Try it.** The white path begins where you click. Most starts end in a **local minimum**: a
 # wrong pose that no small change improves. So the library starts from the known poses whose
 # moments match best, and keeps the lowest result (the star).
 
@@ -258,6 +258,7 @@ table.round(3).rename_axis(columns="arm error (neck-to-spine lengths)")
 # %% [markdown]
 # The paper claims that at the arm joints SMA is "at least one standard deviation worse". Here are
 # its numbers for the joints, and then its Fig. 4 again. The thin lines are one deviation long.
+# Joints 3 and 12 have no error, since each estimate is first aligned to the truth by those two.
 
 # %%
 viz.show(

@@ -112,11 +112,11 @@ def paper_tracker(X, w2):
 
 # %%
 tracked = model.predict_sequence(X)
-shown = np.arange(0, 28, 4)
+shown = np.arange(32, 45, 2)
 rows = {"truth": truth, "eq. 5": alone, "eq. 6": tracked}
 viz.show(
     latent.gallery(masks[shown], {k: align(v, clip.joints)[shown] for k, v in rows.items()}),
-    alt="Seven frames of the open wings signal, with the true pose, eq. 5's and eq. 6's.",
+    alt="The arms fold at the end of open wings: the true pose, eq. 5's and eq. 6's.",
 )
 
 # %% [markdown]
