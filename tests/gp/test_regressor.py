@@ -66,3 +66,12 @@ def test_a_descriptor_keeps_its_proportions_but_a_table_does_not():
     assert np.ptp(Scaler.fit(descriptor, "auto").scale) == 0
     table = descriptor * np.logspace(-3, 3, 100)
     np.testing.assert_allclose(Scaler.fit(table, "auto")(table).std(axis=0), 1)
+
+
+def test_noise_is_not_lost_on_the_way_up_from_a_subsample():
+    # In ten dimensions, a few rows may be explained as well with no noise at all.
+    for seed in range(8):
+        X, Y = waves(760, 10, seed, frequency=1.5)
+        start = Kernel(3.0, noise=0.1)
+        quick, direct = (GPRegressor(kernel=k).fit(X, Y[:, 0]) for k in (None, start))
+        assert quick.log_marginal_likelihood_value_ > direct.log_marginal_likelihood_value_ - 1

@@ -93,7 +93,10 @@ def fit_kernel(
             x, y, d = X[rows], Y[rows], sq[np.ix_(rows, rows)]
         starts = [kernel] if kernel else _guesses(x, y, d, shape, reach)
         like = replace(starts[0], length_scale=np.ones(n_lengths))
-        objective = partial(_objective, like, x, y, d, prior)
+        # A sparse subsample can pass its noise off as signal, and log noise then sinks onto a
+        # plateau that all the rows could not climb out of. A prior keeps it off.
+        belief = prior if prior or last else Prior(sparsity=0.0, spread=2.0)
+        objective = partial(_objective, like, x, y, d, belief)
         # Each further length scale gains half a nat by chance alone: a 50th of that is noise.
         enough = tol * (1 if last else 5) + 0.01 * (n_lengths - 1) / y.size
         ends = []
