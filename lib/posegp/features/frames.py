@@ -91,11 +91,15 @@ def grey_image(frame: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 
 def map_blocks(
-    function: Callable[..., np.ndarray], frames: np.ndarray, n_jobs: int | None, *settings: Any
+    function: Callable[..., np.ndarray],
+    frames: np.ndarray,
+    n_jobs: int | None,
+    *settings: Any,
+    prefer: str = "threads",
 ) -> np.ndarray:
     """Join `function(block, *settings)` over blocks of frames. A task holds only its own block."""
     tasks = ((frames[start : start + BLOCK], *settings) for start in range(0, len(frames), BLOCK))
-    return np.concatenate(parallel_map(function, tasks, n_jobs, prefer="threads"))
+    return np.concatenate(parallel_map(function, tasks, n_jobs, prefer))
 
 
 class FrameTransformer(TransformerMixin, BaseEstimator):

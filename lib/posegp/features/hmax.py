@@ -188,9 +188,9 @@ class HMAX(FrameTransformer):
     def transform(self, X: Any) -> np.ndarray:
         """Describe each frame."""
         check_is_fitted(self)
-        return map_blocks(
-            _describe, check_frames(X), self.n_jobs, self.shape_, self.patches_, self.sharpness_
-        )
+        # A frame is many small calls that hold the interpreter lock, and is worth sending away.
+        settings = self.shape_, self.patches_, self.sharpness_
+        return map_blocks(_describe, check_frames(X), self.n_jobs, *settings, prefer="processes")
 
     def layers(self, frame: Any) -> HMAXLayers:
         """Every layer's response to one frame (H, W[, 3])."""
