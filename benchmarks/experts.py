@@ -6,6 +6,7 @@ from typing import Any
 
 import egobox
 import numpy as np
+from sklearn.datasets import make_friedman1
 
 from benchmarks.measure import make_table, timed
 from posegp import EnsembleGPRegressor, LocalGPRegressor, NeighborGPRegressor
@@ -47,8 +48,9 @@ def run() -> Iterator[dict[str, Any]]:
         ours, theirs = ((seconds, model.predict(X[-2000:])) for seconds, model in fits)
         yield row(f"ensemble fit, {name}", "local fit", ours, theirs, Y[-2000:])
 
-    (X, y), (new, truth) = make_toy(1000), make_toy(2000, random_state=1)
-    ours = timed(lambda: LocalGPRegressor().fit(X, y).predict(new))
-    peer = egobox.Gpx.builder(n_clusters=10, n_start=1, seed=0)
-    theirs = timed(lambda: peer.fit(X, y).predict(new))
-    yield row("local fit and predict, toy", "egobox, 10 experts", ours, theirs, truth)
+    # egobox interpolates one output, so it gets a smooth function without noise.
+    X, y = make_friedman1(3000, 5, random_state=0)
+    ours = timed(lambda: LocalGPRegressor(5).fit(X[:500], y[:500]).predict(X[500:]))
+    peer = egobox.Gpx.builder(n_clusters=5, theta_n_start=1, seed=0)
+    theirs = timed(lambda: peer.fit(X[:500], y[:500]).predict(X[500:]))
+    yield row("local fit and predict, Friedman 1", "egobox, 5 experts", ours, theirs, y[500:])

@@ -1,58 +1,54 @@
-"""The gate's solver beside scikit-learn's saga, on 4,000 rows and 30 classes."""
+"""The gate's solver beside scikit-learn's saga, on 4,000 rows and 30 classes.
+
+saga would take a very long time to converge here. So it gets a fixed number of passes, and our
+solver is timed to the objective that saga has then reached, by loosening its tolerances.
+"""
 
 import warnings
 from collections.abc import Iterator
 from functools import partial
-from time import perf_counter
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.measure import make_table, timed
-from posegp import SparseLogisticGate
-from posegp.experts import partition
+from posegp.experts import gate, partition
 
-N, CLASSES, ALPHA, TARGET = 4000, 30, 0.002, 50
-
-
-def objective(model: Any, X: np.ndarray, labels: np.ndarray) -> float:
-    loss = -np.log(model.predict_proba(X)[np.arange(len(X)), labels]).mean(dtype=float)
-    return loss + ALPHA * np.abs(model.coef_).sum(dtype=float)
-
-
-def saga(X: np.ndarray, labels: np.ndarray, goal: float, limit: float) -> tuple[float, float]:
-    """Run saga until it reaches `goal` or has had `limit` seconds: its time and its objective."""
-    model = LogisticRegression(C=1 / (N * ALPHA), l1_ratio=1, solver="saga", tol=0, random_state=0)
-    warnings.simplefilter("ignore", ConvergenceWarning)
-    # It cannot be watched as it runs, and a restart loses its memory of past gradients. So time
-    # two passes, and give it one unbroken run of as many as fit in the limit.
-    start = perf_counter()
-    model.set_params(max_iter=2).fit(X, labels)
-    passes = max(round(1.2 * limit / (perf_counter() - start) * 2), 2)
-    while True:
-        start = perf_counter()
-        model.set_params(max_iter=passes).fit(X, labels)
-        seconds, reached = perf_counter() - start, objective(model, X, labels)
-        if reached > goal or passes == 1:
-            return seconds, reached
-        passes //= 2  # it got there: see whether fewer would do, which can only flatter it
+N, CLASSES, ALPHA = 4000, 30, 0.002
+PASSES = {1000: 60, 10_000: 10}  # by the number of features
 
 
 def run() -> Iterator[dict[str, Any]]:
-    for d in (1000, 10_000):
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    for d, passes in PASSES.items():
         X, Y = make_table(N, d, 14)
-        X = X.astype(np.float32)
         labels = partition.nearest(Y, partition.choose_centers(Y, CLASSES, "kmeans", 0))
-        seconds, gate = timed(partial(SparseLogisticGate(ALPHA).fit, X, labels))
-        ours = objective(gate, X, labels)
-        peer_seconds, theirs = saga(X, labels, ours + 1e-3, TARGET * seconds)
+        race = partial(fit, X=X.astype(np.float32), labels=labels)
+        saga = LogisticRegression(C=1 / (N * ALPHA), l1_ratio=1, solver="saga", random_state=0)
+        peer_seconds, goal = race(saga.set_params(max_iter=passes))
+        for tol in 0.3 ** np.arange(9):
+            with patch.multiple(gate, TOL=tol, PATH_TOL=max(tol, gate.PATH_TOL)):
+                seconds, reached = race(gate.SparseLogisticGate(ALPHA))
+            if reached <= goal:
+                break
+        whole, best = race(gate.SparseLogisticGate(ALPHA))
         yield {
             "D": d,
+            "saga (s)": peer_seconds,
+            "its objective": goal,
             "posegp (s)": seconds,
-            "objective": ours,
-            "saga, stopped after (s)": peer_seconds,
-            "saga's objective then": theirs,
-            "ratio, at least": peer_seconds / seconds,
+            "our objective": reached,
+            "ratio": peer_seconds / seconds,
+            "posegp, converged (s)": whole,
+            "final objective": best,
         }
+
+
+def fit(model: Any, X: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
+    """The seconds taken, and the objective reached."""
+    seconds = timed(partial(model.fit, X, labels))[0]
+    loss = -np.log(model.predict_proba(X)[np.arange(len(X)), labels]).mean(dtype=float)
+    return seconds, loss + ALPHA * np.abs(model.coef_).sum(dtype=float)

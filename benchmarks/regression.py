@@ -31,7 +31,6 @@ SIZES = [
     (1000, 20, 14, True),
     (1000, 1000, 60, False),
     (1000, 1000, 14, True),
-    (3000, 10, 1, True),
     (3000, 1000, 60, False),
 ]
 TOL, MAX_ITER = 1e-5, 100
@@ -116,8 +115,9 @@ def run() -> Iterator[dict[str, Any]]:
             del peers["scikit-learn"]  # its gradient is an N x N x D array: gigabytes
         best, best_guess, name = np.inf, None, ""
         for peer, fit in peers.items():
-            # Only the fastest peer matters, so the later ones are stopped once they are behind.
-            took, answer = timed(partial(fit, *problem), limit=0 if name == "" else max(best, 3))
+            # Later peers are stopped once they are behind the best, or take five times our time.
+            limit = max(min(best, 5 * seconds), 3) if name else 0
+            took, answer = timed(partial(fit, *problem), limit=limit)
             if took < best:
                 best, best_guess, name = took, answer, peer
         (rmse, nld), (peer_rmse, peer_nld) = quality(guess, Y[n:]), quality(best_guess, Y[n:])
