@@ -332,7 +332,7 @@ check_1(...)  # "a", "b" or "c"
 # %% [markdown]
 # ### Exercise 2: try
 #
-# Where do the exact zeros come from? The gate's solver takes a step downhill on the log loss, and
+# Where do the exact zeros come from? The simplest solver takes a step downhill on the log loss, and
 # then *shrinks* the weights: each moves towards zero by `amount`, and stops there if it arrives.
 # Write `shrink` for an array of weights.
 

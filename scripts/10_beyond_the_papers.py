@@ -255,7 +255,9 @@ assert DATA != "generated" or ratio < 0.6
 
 # %% [markdown]
 # Time says little here, because these frames are far apart. `posegp reproduce tracker` runs the
-# same ablation on 3D poses and silhouettes too.
+# same ablation on 3D poses and silhouettes too. For masks, `PoseTracker("silhouette")` swaps the
+# ten moments for `SilhouetteDescriptor`: how much outline faces each way, on a grid that follows
+# the figure.
 #
 # In the calibration plot below, the curve bulges above the diagonal. Most errors are tiny and a few
 # are large, so a Gaussian that is wide enough at 90% is too wide at 50%.
