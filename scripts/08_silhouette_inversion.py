@@ -10,7 +10,6 @@
 # You need [notebook 7](07_latent_spaces.ipynb). About 40 minutes.
 
 # %%
-
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import RidgeCV

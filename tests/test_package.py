@@ -15,8 +15,8 @@ from posegp._files import atomic_path
 from posegp._folds import make_folds
 
 LAYERS = (
-    "gp experts latent features datasets studio tracking experiments viz "
-    "storage footage cli __main__"
+    "gp experts latent features datasets studio tracking footage experiments viz "
+    "storage cli __main__"
 )
 
 

@@ -60,7 +60,7 @@ def test_bad_masks_are_named():
     with pytest.raises(ValueError, match="empty mask in frame 371"):
         AltMoments().transform(masks)
     masks[200, 3, 3] = np.nan
-    with pytest.raises(ValueError, match=r"200\] hold NaN"):
+    with pytest.raises(ValueError, match="NaN or infinity in row 200"):
         AltMoments().transform(masks)
     with pytest.raises(ValueError, match=r"frame\[None\]"):
         AltMoments().transform(masks[0])
