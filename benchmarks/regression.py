@@ -113,13 +113,17 @@ def run() -> Iterator[dict[str, Any]]:
         peers = {"GPyTorch": torch_gp, "GPy": gpy, "scikit-learn": scikit_learn}
         if ard and n * n * d > 10**8:
             del peers["scikit-learn"]  # its gradient is an N x N x D array: gigabytes
+        if not ard and n * n * d > 10**9:
+            del peers["GPy"]  # and so are its distances, with one length scale
         best, best_guess, name = np.inf, None, ""
         for peer, fit in peers.items():
             # Later peers are stopped once they are behind the best, or take five times our time.
             limit = max(min(best, 5 * seconds), 3) if name else 0
             took, answer = timed(partial(fit, *problem), limit=limit)
             if took < best:
-                best, best_guess, name = took, answer, peer
+                if not ard and n * n * d > 10**9:
+            del peers["GPy"]  # and so are its distances, with one length scale
+        best, best_guess, name = took, answer, peer
         (rmse, nld), (peer_rmse, peer_nld) = quality(guess, Y[n:]), quality(best_guess, Y[n:])
         yield {
             "N, D, P": f"{n}, {d}, {p}" + ", ARD" * ard,
