@@ -121,9 +121,7 @@ def run() -> Iterator[dict[str, Any]]:
             limit = max(min(best, 5 * seconds), 3) if name else 0
             took, answer = timed(partial(fit, *problem), limit=limit)
             if took < best:
-                if not ard and n * n * d > 10**9:
-            del peers["GPy"]  # and so are its distances, with one length scale
-        best, best_guess, name = took, answer, peer
+                best, best_guess, name = took, answer, peer
         (rmse, nld), (peer_rmse, peer_nld) = quality(guess, Y[n:]), quality(best_guess, Y[n:])
         yield {
             "N, D, P": f"{n}, {d}, {p}" + ", ARD" * ard,
