@@ -7,6 +7,7 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import RBF, Matern
 
 from posegp.gp import Kernel, Posterior, Prior, negative_log_likelihood, sq_distances
+from posegp.gp.likelihood import Likelihood
 
 rng = np.random.default_rng(0)
 X, Y = rng.normal(size=(25, 3)), rng.normal(size=(25, 2))
@@ -64,3 +65,30 @@ def test_a_singular_matrix_gets_recorded_jitter():
     assert 0 < posterior.jitter < 1e-6
     np.testing.assert_allclose(posterior.mean(kernel(X, twice)), Y, atol=1e-4)
     assert (posterior.variance(kernel(X, twice)) > 0).all()
+
+
+@pytest.mark.parametrize("shape", ["se", "matern"])
+@pytest.mark.parametrize("length_scale", [1.3, np.array([0.7, 1.5, 3.0])])
+def test_information_matches_its_definition_by_finite_differences(shape, length_scale):
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(20, 3)), rng.normal(size=(20, 2))
+    kernel = Kernel(length_scale, 1.2, 0.3, 0.2, shape)
+
+    def covariance(theta):
+        moved = kernel.with_theta(theta)
+        return moved(X, X) + moved.noise * np.eye(len(X))
+
+    inverse = np.linalg.inv(covariance(kernel.theta))
+    steps = 1e-5 * np.eye(len(kernel.theta))
+    U = [(covariance(kernel.theta + h) - covariance(kernel.theta - h)) / 2e-5 for h in steps]
+    U = np.array(U) @ inverse @ Y
+    expected = np.einsum("inp,nm,jmp->ij", U, inverse, U) / 2
+    for sq in (None, sq_distances(X, X)):
+        found = Likelihood(kernel, X, Y, sq).information(most_outputs=2)
+        np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-8)
+
+
+def test_the_priors_curvature_is_the_slope_of_its_gradient():
+    theta, prior = np.array([0.3, -1.0, -2.0, 0.5, 3.0]), Prior()
+    slopes = [prior.cost(theta + h)[1] - prior.cost(theta - h)[1] for h in 1e-5 * np.eye(5)]
+    np.testing.assert_allclose(np.diag(prior.curvature(theta)), np.array(slopes) / 2e-5, atol=1e-7)

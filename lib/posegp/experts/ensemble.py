@@ -27,8 +27,9 @@ from posegp.experts.vote import VoteGate, beyond_nearest
 from posegp.gp.base import MixtureRegressor
 from posegp.gp.kernel import SHAPES, Kernel, sq_distances
 from posegp.gp.mixture import Mixture
+from posegp.gp.prior import Prior
 from posegp.gp.scaling import Scaler, working_dtype
-from posegp.gp.training import Prior, fit_kernel
+from posegp.gp.training import fit_kernel
 
 MOST_GLOBAL_ROWS, MOST_ARD_ROWS = 4000, 1000
 

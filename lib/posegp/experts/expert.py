@@ -13,8 +13,9 @@ from posegp.experts import partition
 from posegp.gp.base import MixtureRegressor
 from posegp.gp.kernel import Kernel, sq_distances
 from posegp.gp.posterior import Posterior
+from posegp.gp.prior import Prior
 from posegp.gp.scaling import Scaler, working_dtype
-from posegp.gp.training import Prior, fit_kernel
+from posegp.gp.training import fit_kernel
 
 MOST_ARD_FEATURES = 128
 Learner = Callable[..., Kernel]

@@ -11,8 +11,8 @@ from posegp.experts import partition
 from posegp.experts.expert import ExpertRegressor, inverse_variance
 from posegp.experts.gate import SparseLogisticGate
 from posegp.gp.kernel import sq_distances
+from posegp.gp.prior import Prior
 from posegp.gp.scaling import working_dtype
-from posegp.gp.training import Prior
 
 MOST_GATE_ROWS = 20_000
 

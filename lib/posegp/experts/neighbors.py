@@ -8,8 +8,8 @@ from posegp._checks import check_count, check_training_data
 from posegp._parallel import one_thread
 from posegp.experts import partition
 from posegp.experts.expert import ExpertRegressor, inverse_variance
+from posegp.gp.prior import Prior
 from posegp.gp.scaling import blocks, working_dtype
-from posegp.gp.training import Prior
 
 
 class NeighborGPRegressor(ExpertRegressor):

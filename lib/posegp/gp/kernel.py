@@ -42,14 +42,14 @@ class Kernel:
 
     def __post_init__(self) -> None:
         check_choice("shape", self.shape, SHAPES)
-        check_number("length_scale", np.min(self.length_scale))
+        check_number("length_scale", np.asarray(self.length_scale).min())
         for name in ("signal", "bias", "noise"):
             check_number(name, getattr(self, name), allow_zero=True)
 
     @property
     def ard(self) -> bool:
         """Whether each feature has its own length scale."""
-        return np.size(self.length_scale) > 1
+        return np.asarray(self.length_scale).size > 1
 
     @property
     def variance(self) -> float:

@@ -29,7 +29,7 @@ class Posterior:
         """Condition on Y (N, P). K is `kernel(X, X)`, and is overwritten."""
         diagonal = K.diagonal() + kernel.noise
         for jitter in (0.0, 1e-10, 1e-8, 1e-6, 1e-4):
-            np.fill_diagonal(K, diagonal + jitter * kernel.variance)
+            K.flat[:: len(K) + 1] = diagonal + jitter * kernel.variance
             factor, failed = lapack.dpotrf(K.T, lower=True, overwrite_a=True, clean=False)
             if not failed:
                 weights = lapack.dpotrs(factor, Y, lower=True)[0]

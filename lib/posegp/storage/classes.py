@@ -29,7 +29,7 @@ CLASSES = {
     "Network": "posegp.latent.network:Network",
     "PoseTracker": "posegp.tracking.tracker:PoseTracker",
     "Posterior": "posegp.gp.posterior:Posterior",
-    "Prior": "posegp.gp.training:Prior",
+    "Prior": "posegp.gp.prior:Prior",
     "Refiner": "posegp.tracking.refine:Refiner",
     "SMARegressor": "posegp.latent.sma:SMARegressor",
     "Scaler": "posegp.gp.scaling:Scaler",
