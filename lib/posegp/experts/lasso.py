@@ -6,8 +6,12 @@ a softmax runs along memory. Row 0 of `Z` is all ones: its weights are the inter
 """
 
 from collections import deque
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
+
+from posegp.experts.curvature import Curvature
 
 
 def log_loss(logits: np.ndarray, labels: np.ndarray) -> tuple[float, np.ndarray]:
@@ -67,7 +71,7 @@ def _descend(
     Z: np.ndarray, labels: np.ndarray, penalty: np.ndarray, W: np.ndarray, tol: float
 ) -> tuple[np.ndarray, float]:
     """L-BFGS within an orthant, where |w| is linear; a weight that crosses zero stops there."""
-    penalty = penalty.astype(Z.dtype)[:, None]
+    penalty, curvature = penalty.astype(Z.dtype)[:, None], Curvature(Z)
 
     def evaluate(W: np.ndarray) -> tuple[float, np.ndarray]:
         loss, error = log_loss(W.T @ Z, labels)
@@ -77,23 +81,23 @@ def _descend(
     gradient = Z @ error.T / len(labels)
     memory: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=6)
     values = [value]
-    for _ in range(2000):
-        # The steepest slope: at zero the penalty absorbs as much of the gradient as it can.
-        signs = np.sign(W)
-        slope = gradient + np.where(signs, penalty * signs, -np.clip(gradient, -penalty, penalty))
-        free = np.flatnonzero((slope != 0) | (signs != 0))
-        w, g = W.take(free), slope.take(free)
-        if not g.any():
+    for iteration in range(2000):
+        slope = _steepest_slope(W, gradient, penalty)
+        if not slope.any():
             break
-        orthant = np.where(w, np.sign(w), -np.sign(g)) * (penalty.take(free // W.shape[1]) > 0)
-        direction = -_newton_step(g, [(s.take(free), y.take(free)) for s, y in memory])
+        if iteration % 3 == 0:
+            curvature.update(error + (labels == np.arange(len(error))[:, None]))
+        free = (slope != 0) | (W != 0)
+        orthant = np.sign(np.where(W, W, -slope)) * (penalty > 0)
+        pairs = ((s * free, y * free) for s, y in memory)
+        direction = -_newton_step(slope, pairs, partial(curvature.solve, free=free))
         for step in 0.4 ** np.arange(20):
-            moved = w + float(step) * direction
-            moved[moved * orthant < 0] = 0
-            trial = np.zeros_like(W)
-            trial.put(free, moved)
+            trial = W + float(step) * direction
+            if step > 0.05:  # without this, a short enough step is sure to go downhill
+                trial = _made_up(trial, orthant, free, curvature)
+            trial *= trial * orthant >= 0
             trial_value, error = evaluate(trial)
-            if trial_value < value + 1e-4 * min(float(g @ (moved - w)), 0):
+            if trial_value < value + 1e-4 * min(float(np.vdot(slope, trial - W)), 0):
                 break
         else:
             break  # rounding error hides any further gain
@@ -101,21 +105,51 @@ def _descend(
         memory.append((trial - W, trial_gradient - gradient))
         W, value, gradient = trial, trial_value, trial_gradient
         values.append(value)
-        window = max(4, len(values) // 4)  # slow descents must show more patience
+        window = max(3 if tol > 1e-3 else 8, len(values) // 4)  # precision needs patience
         if len(values) > window and values[-window - 1] - value < tol:
             break
     return W, value
 
 
-def _newton_step(g: np.ndarray, memory: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-    """L-BFGS's estimate of inv(Hessian) g, from pairs of steps s and changes of gradient y."""
-    pairs = [(s, y, sy) for s, y in memory if (sy := float(s @ y)) > 1e-12]
+def _steepest_slope(W: np.ndarray, gradient: np.ndarray, penalty: np.ndarray) -> np.ndarray:
+    """The objective's slope. At zero, the penalty absorbs as much of the gradient as it can.
+
+    Alike features all want to leave zero together, and most would soon return. So the keenest go.
+    """
+    urge = (gradient - np.clip(gradient, -penalty, penalty)) * (W == 0)
+    sizes, room = np.abs(urge[urge != 0]), np.count_nonzero(W) // 10 + 3 * W.shape[1]
+    if len(sizes) > room:
+        urge *= np.abs(urge) >= np.partition(sizes, -room)[-room]
+    return urge + (gradient + penalty * np.sign(W)) * (W != 0)
+
+
+def _made_up(
+    wanted: np.ndarray, orthant: np.ndarray, free: np.ndarray, curvature: Curvature
+) -> np.ndarray:
+    """Stop the weights that cross zero, and let the others make up for them."""
+    W, stopped = wanted, np.zeros_like(free)
+    for _ in range(2):
+        crossed = W * orthant < 0
+        if not crossed.any():
+            break
+        stopped |= crossed
+        W = wanted * ~stopped + curvature.offset(wanted * stopped, free & ~stopped)
+    return W
+
+
+def _newton_step(
+    g: np.ndarray, memory: Iterable[tuple[np.ndarray, np.ndarray]], guess: Callable[..., np.ndarray]
+) -> np.ndarray:
+    """L-BFGS: improve a `guess` at inv(Hessian) g, from steps s and changes of gradient y."""
+    pairs = [(s, y, sy) for s, y in memory if (sy := float(np.vdot(s, y))) > 1e-12]
     step, shares = g.copy(), []
     for s, y, sy in reversed(pairs):
-        shares.append(float(s @ step) / sy)
+        shares.append(float(np.vdot(s, step)) / sy)
         step -= shares[-1] * y
+    step = guess(step)
     if pairs:
-        step *= pairs[-1][2] / float(pairs[-1][1] @ pairs[-1][1])
+        _, y, sy = pairs[-1]
+        step *= sy / max(float(np.vdot(y, guess(y))), 1e-3 * sy)
     for (s, y, sy), share in zip(pairs, reversed(shares), strict=True):
-        step += (share - float(y @ step) / sy) * s
+        step += (share - float(np.vdot(y, step)) / sy) * s
     return step
