@@ -1,5 +1,6 @@
 """The GPLVM beside GPy's on oil flow, and the silhouette model at the paper's size."""
 
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -20,12 +21,13 @@ def neighbour_errors(Z: np.ndarray, labels: np.ndarray) -> int:
     return int((labels[KDTree(Z).query(Z, 2)[1][:, 1]] != labels).sum())
 
 
-def gpy_fit(Y: np.ndarray) -> Any:
-    """GPy with the same kind of start, and the same limit on iterations, as ours."""
-    start = Isomap(n_neighbors=10).fit_transform(Y)
+def gpy_fit(Y: np.ndarray, iterations: int) -> Any:
+    """GPy with the same kind of start as ours. Its own default is 1,000 iterations."""
+    with warnings.catch_warnings(action="ignore"):  # about a graph in pieces
+        start = Isomap(n_neighbors=10).fit_transform(Y)
     model = GPy.models.GPLVM(Y, 2, X=start / start.std(), kernel=GPy.kern.RBF(2))
     model.likelihood.variance = 0.1 * Y.var()
-    model.optimize("lbfgsb", max_iters=GPLVM().max_iter)
+    model.optimize("lbfgsb", max_iters=iterations)
     return model
 
 
@@ -38,9 +40,11 @@ def run() -> Iterator[dict[str, Any]]:
     oil = load_oil_flow()
     Y, unseen = (part.data - oil.data.mean(axis=0) for part in (oil, load_oil_flow("test")))
     seconds, ours = timed(partial(GPLVM().fit, Y))
-    peer_seconds, peer = timed(partial(gpy_fit, Y))
-    errors = [neighbour_errors(np.array(Z), oil.target) for Z in (ours.embedding_, peer.X)]
-    yield row("GPLVM on oil flow", seconds, "neighbour errors", errors[0], peer_seconds, errors[1])
+    for iterations in (50, 100):
+        peer_seconds, peer = timed(partial(gpy_fit, Y, iterations))
+        errors = [neighbour_errors(np.array(Z), oil.target) for Z in (ours.embedding_, peer.X)]
+        work = f"GPLVM on oil flow; GPy with {iterations} iterations"
+        yield row(work, seconds, "neighbour errors", errors[0], peer_seconds, errors[1])
 
     for new in (unseen[:100], unseen):
         seconds, Z = timed(partial(ours.transform, new))

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import RBF, Matern
 
-from posegp.gp import Kernel, Posterior, Prior, negative_log_likelihood, sq_distances
+from posegp.gp import Kernel, Posterior, Prior, likelihood, negative_log_likelihood, sq_distances
 from posegp.gp.likelihood import Likelihood
 
 rng = np.random.default_rng(0)
@@ -92,3 +92,18 @@ def test_the_priors_curvature_is_the_slope_of_its_gradient():
     theta, prior = np.array([0.3, -1.0, -2.0, 0.5, 3.0]), Prior()
     slopes = [prior.cost(theta + h)[1] - prior.cost(theta - h)[1] for h in 1e-5 * np.eye(5)]
     np.testing.assert_allclose(np.diag(prior.curvature(theta)), np.array(slopes) / 2e-5, atol=1e-7)
+
+
+@pytest.mark.parametrize("length_scale", [0.3, 3.0])
+@pytest.mark.parametrize("noise", [0.001, 0.1, 1e-7])  # the first is on the edge of float32's range
+def test_float32_is_used_only_where_it_is_accurate(monkeypatch, length_scale, noise):
+    rng, kernel = np.random.default_rng(0), Kernel(length_scale, 1.0, 0.1, noise)
+    X = rng.normal(size=(likelihood.LARGE, 2))
+    Y = np.linalg.cholesky(kernel(X, X) + noise * np.eye(len(X))) @ rng.normal(size=(len(X), 3))
+    quick = negative_log_likelihood(kernel, X, Y)
+    monkeypatch.setattr(likelihood, "LARGE", np.inf)
+    exact = negative_log_likelihood(kernel, X, Y)
+    assert (quick[0] == exact[0]) == (noise == 1e-7)
+    assert quick[0] == pytest.approx(exact[0], abs=0.3)
+    np.testing.assert_allclose(quick[1], exact[1], atol=0.5)
+    np.testing.assert_allclose(quick[2], exact[2], atol=0.02 * np.abs(exact[2]).max())

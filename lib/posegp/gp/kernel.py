@@ -70,7 +70,7 @@ class Kernel:
         return Kernel(length_scale, signal, bias, noise, self.shape)
 
     def correlation(
-        self, A: np.ndarray, B: np.ndarray, sq: np.ndarray | None = None
+        self, A: np.ndarray, B: np.ndarray, sq: np.ndarray | None = None, dtype: type = float
     ) -> tuple[np.ndarray, np.ndarray]:
         """The correlation c (N, M) and its slope -2 dc/dr², with r the distance in length scales.
 
@@ -79,16 +79,16 @@ class Kernel:
         factor = -0.5 if self.shape == "se" else 3.0
         if sq is None or self.ard:
             scale = np.asarray(self.length_scale, dtype=A.dtype)
-            work = sq_distances(A / scale, B / scale).astype(np.float64, copy=False)
+            work = sq_distances(A / scale, B / scale).astype(dtype, copy=False)
             work *= factor
         else:
-            work = np.multiply(sq, factor / self.length_scale**2, dtype=np.float64)
+            work = np.multiply(sq, factor / self.length_scale**2, dtype=dtype)
+        floor = -200.0 if dtype is float else -25.0  # keeps out denormal numbers, which are slow
         if self.shape == "se":
-            # exp(-r² / 2) is its own slope. The floor keeps out denormal numbers, which are slow.
-            np.exp(np.maximum(work, -200.0, out=work), out=work)
+            np.exp(np.maximum(work, floor, out=work), out=work)  # exp(-r² / 2) is its own slope
             return work, work
         s = np.sqrt(work, out=work)  # √3 r
-        decay = np.exp(np.maximum(-s, -200.0))
+        decay = np.exp(np.maximum(-s, floor))
         s += 1.0
         return np.multiply(s, decay, out=s), np.multiply(decay, 3.0, out=decay)
 

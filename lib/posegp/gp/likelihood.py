@@ -3,10 +3,12 @@
 from functools import cache
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas, get_blas_funcs, get_lapack_funcs
 
 from posegp.gp.kernel import Kernel
 from posegp.gp.posterior import Posterior
+
+LARGE, TAME = 400, 5e5  # rows, and a bound on the condition number
 
 
 def negative_log_likelihood(
@@ -25,8 +27,11 @@ class Likelihood:
     """L and its derivatives at one kernel, from one factorisation. Ask for `gradients` last."""
 
     def __init__(self, kernel: Kernel, X: np.ndarray, Y: np.ndarray, sq: np.ndarray | None) -> None:
+        # These numbers only steer a search. Where K is large and far from singular, float32 gives
+        # them to a small part of a nat in half the time.
+        tame = len(X) >= LARGE and len(X) * kernel.variance < TAME * kernel.noise
         self.kernel, self.X, self.sq = kernel, X, None if kernel.ard else sq
-        self.correlation, self.slope = kernel.correlation(X, X, sq)
+        self.correlation, self.slope = kernel.correlation(X, X, sq, np.float32 if tame else float)
         K = self.correlation * kernel.signal
         K += kernel.bias
         self.posterior = Posterior.fit(kernel, K, Y)
@@ -37,8 +42,10 @@ class Likelihood:
         kernel, A = self.kernel, self.posterior.weights
         # G = dL/dK = (P inv(K) - A A') / 2 with A = inv(K) Y. It is symmetric, so we keep one
         # triangle, with half the diagonal: the sum of G * M over a symmetric M is 2 * _dot(G, M).
-        G = lapack.dpotri(self.posterior.factor, lower=True, overwrite_c=True)[0]
-        G = blas.dsyrk(-0.5, A, A.shape[1] / 2, G, lower=True, overwrite_c=True).T
+        (invert,) = get_lapack_funcs(["potri"], [A])
+        syrk, symm = get_blas_funcs(["syrk", "symm"], [A])
+        G = invert(self.posterior.factor, lower=True, overwrite_c=True)[0]
+        G = syrk(-0.5, A, A.shape[1] / 2, G, lower=True, overwrite_c=True).T
         diagonal = G.ravel()[:: len(G) + 1]
         d_noise = diagonal.sum() * kernel.noise
         diagonal /= 2
@@ -54,7 +61,7 @@ class Likelihood:
         # N x N x D array. Stretching a length scale shrinks its column of Z, which gives the rest.
         diagonal[:] = 0
         Z = self.X / kernel.length_scale
-        pull = blas.dsymm(1.0, G.T, Z.T, side=1, lower=True).T
+        pull = symm(1.0, G.T, Z.T, side=1, lower=True).T
         d_Z = 2 * kernel.signal * (pull - (G.sum(axis=0) + G.sum(axis=1))[:, None] * Z)
         d_lengths = -np.einsum("ij,ij->j", d_Z, Z)
         gradient = np.append(d_variances, d_lengths if kernel.ard else d_lengths.sum())
@@ -68,18 +75,21 @@ class Likelihood:
         """
         kernel, A = self.kernel, self.posterior.weights
         if A.shape[1] > most_outputs:
-            A = A @ _blends(A.shape[1], most_outputs)
+            A = A @ _blends(A.shape[1], most_outputs).astype(A.dtype)
         U = np.empty((3 + np.size(kernel.length_scale), *A.T.shape))
         U[0] = kernel.signal * _times(A.T, self.correlation)
         U[1], U[2] = kernel.bias * A.sum(axis=0)[:, None], kernel.noise * A.T
         if self.sq is not None:
-            U[3] = _times(A.T, self.slope * self.sq) * (kernel.signal / kernel.length_scale**2)
+            U[3] = _times(A.T, np.multiply(self.slope, self.sq, dtype=A.dtype)) * (
+                kernel.signal / kernel.length_scale**2
+            )
         else:  # dK = slope * (z_i - z_j)², and the square multiplies out into three products
             z = (self.X / kernel.length_scale).T[:, None]
             each = z**2 * _times(A.T, self.slope) - 2 * z * _times(z * A.T, self.slope)
             each += _times(z**2 * A.T, self.slope)
             U[3:] = kernel.signal * (each if kernel.ard else each.sum(axis=0))
-        V = blas.dtrsm(1.0, self.posterior.factor, U.reshape(-1, len(A)).T, lower=True)
+        solve = get_blas_funcs("trsm", [A])
+        V = solve(1.0, self.posterior.factor, U.reshape(-1, len(A)).T, lower=True)
         V = V.T.reshape(len(U), -1)
         return blas.dgemm(0.5, V.T, V.T, trans_a=True)
 
@@ -89,11 +99,11 @@ def _blends(n_outputs: int, count: int) -> np.ndarray:
     return np.random.default_rng(0).choice([-1.0, 1.0], (n_outputs, count)) / np.sqrt(count)
 
 
-# NumPy and SciPy each bring a BLAS, and their thread pools fight: this package uses SciPy's.
 def _dot(A: np.ndarray, B: np.ndarray) -> float:
-    return blas.ddot(A.ravel(), B.ravel())
+    return float(np.einsum("ij,ij->i", A, B.astype(A.dtype, copy=False)).sum(dtype=float))
 
 
 def _times(rows: np.ndarray, symmetric: np.ndarray) -> np.ndarray:
+    # NumPy and SciPy each bring a BLAS, and their thread pools fight: this package uses SciPy's.
     flat = rows.reshape(-1, len(symmetric))
-    return blas.dgemm(1.0, symmetric.T, flat.T).T.reshape(rows.shape)
+    return get_blas_funcs("gemm", [symmetric])(1.0, symmetric.T, flat.T).T.reshape(rows.shape)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas, get_lapack_funcs
 
 from posegp.gp.kernel import Kernel
 
@@ -28,11 +28,12 @@ class Posterior:
     def fit(cls, kernel: Kernel, K: np.ndarray, Y: np.ndarray) -> "Posterior":
         """Condition on Y (N, P). K is `kernel(X, X)`, and is overwritten."""
         diagonal = K.diagonal() + kernel.noise
+        factorise, solve = get_lapack_funcs(["potrf", "potrs"], [K])
         for jitter in (0.0, 1e-10, 1e-8, 1e-6, 1e-4):
             K.flat[:: len(K) + 1] = diagonal + jitter * kernel.variance
-            factor, failed = lapack.dpotrf(K.T, lower=True, overwrite_a=True, clean=False)
+            factor, failed = factorise(K.T, lower=True, overwrite_a=True, clean=False)
             if not failed:
-                weights = lapack.dpotrs(factor, Y, lower=True)[0]
+                weights = solve(factor, Y, lower=True)[0]
                 return cls(kernel, _clear_upper(factor), weights, jitter * kernel.variance)
             K = np.tril(K, -1)  # LAPACK wrote over one triangle: mirror the other
             K = K + K.T
@@ -50,7 +51,7 @@ class Posterior:
 
     def negative_log_likelihood(self, Y: np.ndarray) -> float:
         """-log p(Y | X) for the training outputs Y (N, P), summed over the outputs."""
-        half_log_det = np.log(self.factor.diagonal()).sum()
+        half_log_det = np.log(self.factor.diagonal(), dtype=float).sum()
         misfit = np.einsum("ij,ij->", Y, self.weights)
         return float(Y.shape[1] * half_log_det + (misfit + Y.size * np.log(2 * np.pi)) / 2)
 

@@ -60,7 +60,7 @@ class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         active_size: int | None = None,
         init: str = "isomap",
         optimizer: str = "lbfgs",
-        max_iter: int = 100,
+        max_iter: int = 50,
         n_rounds: int = 3,
         random_state: Any = 0,
     ) -> None:
@@ -81,7 +81,7 @@ class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         X = check_table(self, X, fitting=True)
         size = len(X) if self.active_size is None else check_count("active_size", self.active_size)
         size = min(size, len(X))
-        check_square_memory("A full GPLVM", size, "GPLVM(active_size=300)")
+        check_square_memory("A full GPLVM", size, "GPLVM(active_size=300)", matrices=5)
 
         self.scaler_ = shared_scaler(X)
         self.columns_ = np.flatnonzero(self.scaler_.varies if self.scaler_.varies.any() else [1])

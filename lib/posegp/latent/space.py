@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.optimize import minimize
 
 from posegp.gp.conjugate import minimize_batch, scg
@@ -41,11 +42,30 @@ def _unpack(vector: np.ndarray, n_rows: int) -> tuple[Kernel, np.ndarray]:
 def learn_points(
     Z: np.ndarray, Y: np.ndarray, optimizer: str, max_iter: int
 ) -> tuple[Kernel, np.ndarray, int]:
-    """Minimise eq. 1 from the points Z. Returns the kernel, the points and the iterations used."""
-    method = scg if optimizer == "scg" else "L-BFGS-B"
-    start, options = np.append(START.theta, Z), {"maxiter": max_iter, "ftol": 1e-7}
-    found = minimize(training_cost, start, args=(Y,), method=method, jac=True, options=options)
-    return *_unpack(found.x, len(Y)), found.nit
+    """Minimise eq. 1 from the points Z. Returns the kernel, the points and the iterations used.
+
+    The optimiser works in units where eq. 1 bends about equally in every direction, which halves
+    its iterations. Near points that move together cost little, so each unknown moves a cluster.
+    """
+    near = Kernel(signal=0.1, noise=1.0)
+    spread = Posterior.fit(near, near(Z, Z), Z).factor * (0.07 / np.sqrt(Y.shape[1]))
+    units = np.array([6.0, 35.0, 1.4, 1.4]) / np.sqrt(Y.size + 100)  # signal, bias, noise, length
+    start = np.append(START.theta, Z)
+
+    def place(step: np.ndarray) -> np.ndarray:
+        moves = blas.dtrmm(1.0, spread, step[4:].reshape(Z.shape), lower=True)
+        return start + np.append(units * step[:4], moves)
+
+    def cost(step: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = training_cost(place(step), Y)
+        pulls = blas.dtrmm(1.0, spread, gradient[4:].reshape(Z.shape), lower=True, trans_a=True)
+        return value, np.append(units * gradient[:4], pulls)
+
+    how: dict[str, Any] = {"method": scg, "options": {"maxiter": max_iter, "ftol": 1e-7}}
+    if optimizer == "lbfgs":
+        how = {"method": "L-BFGS-B", "options": how["options"] | {"maxcor": 30}}
+    found = minimize(cost, np.zeros(len(start)), jac=True, **how)
+    return *_unpack(place(found.x), len(Y)), found.nit
 
 
 def select_active(kernel: Kernel, Z: np.ndarray, size: int) -> np.ndarray:
