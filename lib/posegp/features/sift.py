@@ -18,27 +18,29 @@ from posegp.features.frames import (
 
 CELLS = 4  # along each side of a descriptor
 BINS = 8  # gradient directions
+BATCH = 8  # frames at once: few enough for the cache, and enough that threads seldom wait
 
 
-def orientation_maps(image: np.ndarray, blur: float) -> np.ndarray:
-    """Share each pixel's gradient between its two nearest directions: (H, W) to (8, H, W).
+def orientation_maps(images: np.ndarray, blur: float) -> np.ndarray:
+    """Share each gradient between its two nearest directions: (..., H, W) to (8, ..., H, W).
 
     Direction k points 45 k degrees anticlockwise from the right, from dark to light.
     """
-    if blur:
-        image = cv2.GaussianBlur(image, (0, 0), blur)
-    right = cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=1)
-    up = cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=1, scale=-1)
-    strength, angle = (part.ravel() for part in cv2.cartToPolar(right, up))
+    slopes = np.empty((2, images.size // np.prod(images.shape[-2:]), *images.shape[-2:]), "f")
+    for image, right, up in zip(images.reshape(slopes.shape[1:]), *slopes, strict=True):
+        image = cv2.GaussianBlur(image, (0, 0), blur) if blur else image
+        cv2.Sobel(image, cv2.CV_32F, 1, 0, right, ksize=1)
+        cv2.Sobel(image, cv2.CV_32F, 0, 1, up, ksize=1, scale=-1)
+    strength, angle = (part.ravel() for part in cv2.cartToPolar(*slopes.reshape(2, 1, -1)))
     angle *= np.float32(BINS / (2 * np.pi))
     lower = np.floor(angle)
     share = (angle - lower) * strength
     bins = lower.astype(np.int32)
-    pixels = np.arange(image.size)
-    maps = np.zeros(BINS * image.size, np.float32)
-    maps[(bins & (BINS - 1)) * image.size + pixels] = strength - share
-    maps[((bins + 1) & (BINS - 1)) * image.size + pixels] = share
-    return maps.reshape(BINS, *image.shape)
+    pixels = np.arange(images.size)
+    maps = np.zeros(BINS * images.size, np.float32)
+    maps[(bins & (BINS - 1)) * images.size + pixels] = strength - share
+    maps[((bins + 1) & (BINS - 1)) * images.size + pixels] = share
+    return maps.reshape(BINS, *images.shape)
 
 
 def cell_weights(length: int, centres: np.ndarray, cell: float) -> np.ndarray:
@@ -68,11 +70,11 @@ def _describe(
     # SIFT's window and its sharing between cells both factor into a row part and a column part,
     # so two matrix products give every histogram of the grid.
     shape = rows.shape[1], columns.shape[1]
-    cells = np.stack(
-        [rows @ orientation_maps(grey_image(frame, shape), blur) @ columns.T for frame in frames]
-    )
-    cells = cells.reshape(len(frames), BINS, len(rows) // CELLS, CELLS, -1, CELLS)
-    histograms = cells.transpose(0, 2, 4, 3, 5, 1).reshape(len(frames), -1, CELLS * CELLS * BINS)
+    images, parts = np.stack([grey_image(frame, shape) for frame in frames]), []
+    for start in range(0, len(images), BATCH):
+        parts.append(rows @ orientation_maps(images[start : start + BATCH], blur) @ columns.T)
+    cells = np.hstack(parts).reshape(BINS, len(frames), len(rows) // CELLS, CELLS, -1, CELLS)
+    histograms = cells.transpose(1, 2, 4, 3, 5, 0).reshape(len(frames), -1, CELLS * CELLS * BINS)
     return normalise(histograms, floor).reshape(len(frames), -1)
 
 
