@@ -34,3 +34,11 @@ def make_folds(
             load[home[clip]] += sizes[clip]
         fold = home[clips]
     return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
+
+
+def fold_numbers(n_rows: int, groups: Any, n_folds: int) -> np.ndarray:
+    """The fold (N,) of `make_folds` in which each row is tested."""
+    numbers = np.zeros(n_rows, dtype=int)
+    for number, (_, test) in enumerate(make_folds(n_rows, groups, n_folds)):
+        numbers[test] = number
+    return numbers

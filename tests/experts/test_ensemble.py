@@ -7,6 +7,7 @@ from sklearn.datasets import make_friedman1
 from posegp import EnsembleGPRegressor, GPRegressor
 from posegp.experiments.toy import forward, make_toy, scores
 from posegp.experts.held_out import checked_stretches, fit_and_check
+from posegp.experts.relevance import whitening
 from posegp.experts.sequence import follow, smooth
 from posegp.gp import Kernel, scaling
 
@@ -67,7 +68,7 @@ def test_a_held_out_guess_does_not_depend_on_its_own_fold():
         )[1][0]
 
     clean, spoilt = guess(y), guess(y + 9 * (folds == 0))
-    np.testing.assert_allclose(clean[folds == 0], spoilt[folds == 0])
+    np.testing.assert_allclose(clean[folds == 0], spoilt[folds == 0], rtol=1e-4)  # float32
     assert not np.allclose(clean[folds == 1], spoilt[folds == 1])
 
 
@@ -98,3 +99,55 @@ def test_smooth_solves_its_least_squares_problem_and_bridges_gaps():
     A = np.diag(1 / variances[:, 0]) + 3 * second.T @ second + 3 / 20 * first.T @ first
     expected = np.linalg.solve(A, means / variances)
     np.testing.assert_allclose(smooth(means, variances, 3.0), expected, atol=1e-6)
+
+
+def moments(n_clips, seed, shift=0.0):
+    """Eight outputs on a surface, and five smooth features of them whose noise is shared."""
+    fixed, rng = np.random.default_rng(0), np.random.default_rng(seed)
+    clips, t = np.repeat(np.arange(n_clips), 40), np.tile(np.arange(40), n_clips)[:, None]
+    rates, phases = rng.uniform(0.05, 0.15, (n_clips, 2)), rng.uniform(0, 7, (n_clips, 2))
+    causes = np.sin(t * rates[clips] + phases[clips])
+    Y, X = (np.sin(causes @ fixed.normal(size=(2, k)) + fixed.normal(size=k)) for k in (8, 5))
+    noise = 0.1 * rng.normal(size=(len(X), 1)) + 0.01 * rng.normal(size=X.shape)
+    return X + noise + shift, Y, clips
+
+
+def test_whitening_evens_out_the_noise_and_drops_what_is_only_noise():
+    rng = np.random.default_rng(0)
+    left = rng.normal(size=(5000, 3)) @ rng.normal(size=(3, 3))
+    X = left + 20 * rng.normal(size=(5000, 1)) * [1, -1, 0.5]
+    mixing = whitening(X, left)
+    noise, total = (np.cov((part @ mixing).T) for part in (left, X))
+    np.testing.assert_allclose(noise, np.diag(noise.diagonal()), atol=1e-4)
+    assert np.sort(total.diagonal())[1] < 1e-3 * total.max()
+
+
+def test_noise_that_features_share_is_cancelled():
+    train, (X, Y, _) = moments(16, 1), moments(8, 2)
+    on, off = (EnsembleGPRegressor(relevance=r).fit(*train) for r in (True, False))
+    shared, own = np.linalg.norm(
+        on.weighting_(np.array([[1.0] * 5, [5**0.5, 0, 0, 0, 0]]))
+        - on.weighting_(np.zeros((1, 5))),
+        axis=1,
+    )
+    assert shared < 0.6 * own
+    assert np.abs(on.predict(X) - Y).mean() < np.abs(off.predict(X) - Y).mean()
+
+
+def test_neighbours_count_for_more_the_closer_they_are():
+    X, Y, clips = moments(16, 1)
+    model = EnsembleGPRegressor().fit(X, Y, clips)
+    seen, strange = (model.predict_distribution(x) for x in (X, moments(16, 1, [1, 0, 0, 0, 0])[0]))
+    assert seen.weights[:, -8:].sum() > 10 * strange.weights[:, -8:].sum() > 0
+    np.testing.assert_allclose(strange.weights.sum(axis=1), 1)
+    best = seen.weights[:, -8:].argmax(axis=1)
+    np.testing.assert_allclose(seen.means[:, -8:][np.arange(len(X)), best], Y, atol=1e-9)
+
+
+def test_neighbours_do_not_spoil_a_noise_free_function():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (700, 3))
+    Y = np.sin(X @ rng.normal(size=(3, 8)))
+    fits = (EnsembleGPRegressor(n_neighbors=k).fit(X[:400], Y[:400]) for k in (8, 0))
+    with_them, without = (np.abs(fit.predict(X[400:]) - Y[400:]).mean() for fit in fits)
+    assert with_them < 1.07 * without

@@ -59,6 +59,7 @@ def answers(model, X):
 
 if __name__ == "__main__":
     folder = Path(__file__).with_name(f"version_{FORMAT_VERSION}")
+    folder.mkdir()  # refuses a version that has its files already
     for name in MODELS:
         model, X = fit(name)
         posegp.save(model, folder / f"{name}.posegp")

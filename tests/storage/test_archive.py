@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 
 from posegp import GPRegressor, load, save
+from posegp.storage import FORMAT_VERSION
 from posegp.storage.tree import Encoder, decode
 
 X = np.linspace(0, 1, 6)[:, None]
@@ -51,13 +52,13 @@ TREES = st.recursive(
 def test_values_keep_their_types(value):
     encoder = Encoder()
     text = json.dumps(encoder.encode(value), allow_nan=False)
-    assert repr(decode(json.loads(text), encoder.arrays)) == repr(value)
+    assert repr(decode(json.loads(text), encoder.arrays, FORMAT_VERSION)) == repr(value)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version": 1', b'"version": 2', "version, 2, is newer.*Upgrade posegp"),
+        (b'"version": ', b'"version": 9', "version, 9[0-9], is newer.*Upgrade posegp"),
         (b'"posegp-model"', b'"other"', "not a posegp model"),
         (b'"GPRegressor"', b'"subprocess:Popen"', "'subprocess:Popen', which is not a class"),
         (b'"ard"', b'"__class__"', "unknown kind"),

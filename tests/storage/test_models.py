@@ -12,7 +12,9 @@ from sklearn.linear_model import LogisticRegression
 
 import posegp
 from posegp.storage.classes import CLASSES, class_named, name_of
+from posegp.storage.upgrade import upgraded
 from posegp.tracking.views import View
+from tests.experts.test_motions import cycles
 from tests.storage.make_fixtures import MODELS, answers, fit
 
 HERE = Path(__file__).parent
@@ -76,3 +78,24 @@ def test_a_custom_part_is_refused_by_name(tmp_path):
     with pytest.raises(ValueError, match=r"<locals>\.GPRegressor"):
         posegp.save(GPRegressor(), tmp_path / "a")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["ensemble", "tracker_sift"])
+def test_an_upgraded_model_is_whole_and_saves_again(tmp_path, name):
+    old, (new, X) = posegp.load(HERE / "version_1" / f"{name}.posegp"), fit(name)
+    assert vars(old).keys() == vars(new).keys()
+    np.testing.assert_equal(answers(round_trip(old, tmp_path), X), answers(old, X))
+
+
+def test_upgrading_keeps_old_behaviour_and_leaves_an_unfitted_model_unfitted():
+    assert upgraded("FollowingView", {"dim": True}, 1) == {"dim": True, "backdrop": 0}
+    assert upgraded("FollowingView", {"backdrop": 128}, 2) == {"backdrop": 128}
+    assert upgraded("EnsembleGPRegressor", {"tune": True}, 1) == {"tune": True, "n_neighbors": 0}
+
+
+def test_recalled_movements_are_saved(tmp_path):
+    truth, guesses, clips, _ = cycles(8, 0)
+    model = posegp.EnsembleGPRegressor().fit(guesses, truth, clips)
+    assert model.timing_.motions is not None
+    loaded = round_trip(model, tmp_path)
+    np.testing.assert_equal(answers(loaded, guesses[:50]), answers(model, guesses[:50]))

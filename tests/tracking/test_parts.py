@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import cv2
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.ndimage import map_coordinates
 from sklearn.gaussian_process.kernels import RBF
 
+from posegp.tracking import copies
 from posegp.tracking.cells import patches
 from posegp.tracking.copies import altered_copy
 from posegp.tracking.sparse import JITTER, fit_sparse, relevant_directions
@@ -66,7 +69,8 @@ def test_a_window_knows_its_place_in_the_frame(scale, offset, stretch):
 def test_a_copys_joints_move_with_its_picture(seed, silhouette):
     joints = np.array([[25.0, 44.0], [np.nan, np.nan]])
     rng = np.random.default_rng(seed)
-    copy, moved = altered_copy(spot((80, 64), joints[0], 2.2), joints, silhouette, rng)
+    with patch.object(copies, "DAMAGED", 0):  # a bite would move the spot's middle
+        copy, moved = altered_copy(spot((80, 64), joints[0], 2.2), joints, silhouette, rng)
     np.testing.assert_allclose(moved[0], centroid(copy), atol=0.8)
     assert np.isnan(moved[1]).all()
 
@@ -74,10 +78,10 @@ def test_a_copys_joints_move_with_its_picture(seed, silhouette):
 def test_patches_are_bilinear_samples():
     rng = np.random.default_rng(0)
     maps, shares = rng.random((2, 7, 9, 1), np.float32), rng.uniform(-0.2, 1.2, (6, 2))
-    for patch, (x, y) in zip(patches(maps, np.ones(6, int), shares), shares, strict=True):
+    for found, (x, y) in zip(patches(maps, np.ones(6, int), shares), shares, strict=True):
         where = np.mgrid[-2:3, -2:3] + np.array([7 * y - 0.5, 9 * x - 0.5])[:, None, None]
         expected = map_coordinates(maps[1, ..., 0], where, order=1, mode="nearest")
-        np.testing.assert_allclose(patch, expected.ravel(), atol=1e-6)
+        np.testing.assert_allclose(found, expected.ravel(), atol=1e-6)
 
 
 def test_spreads_recover_a_known_law():

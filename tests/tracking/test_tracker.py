@@ -13,6 +13,8 @@ from sklearn.preprocessing import FunctionTransformer
 import posegp
 from posegp import PoseTracker
 from posegp.features import HMAX
+from posegp.features.masks import damage_masks
+from posegp.tracking import copies
 from posegp.tracking.following import FollowingView
 
 QUICK = {"augment": False, "relevance": False, "refine": False}
@@ -171,6 +173,14 @@ def test_silhouettes_may_be_anywhere_at_any_size(outliner):
     for masks in (moved, moved.astype(np.uint8), 255.0 * moved[..., None].repeat(3, axis=3)):
         joints = (outliner.predict(masks) - (9, 70) - 0.5) / 2
         assert error(joints, NEW_JOINTS[:50]) < 0.15 * GUESSING
+
+
+def test_damaged_copies_teach_it_to_read_masks_with_holes(monkeypatch):
+    spoilt = damage_masks(NEW_MASKS, "holes", 0.15, 0)
+    taught = PoseTracker("silhouette", relevance=False, refine=False).fit(MASKS, JOINTS, CLIPS)
+    monkeypatch.setattr(copies, "DAMAGED", 0)
+    naive = clone(taught).fit(MASKS, JOINTS, CLIPS)
+    assert error(taught.predict(spoilt)) < 0.85 * error(naive.predict(spoilt))
 
 
 def test_a_roaming_person_is_followed():

@@ -16,6 +16,7 @@ from posegp.datasets.splits import Split
 from posegp.experiments.cache import cached_features
 from posegp.experiments.methods import BASELINES, cover, error, run_tasks
 from posegp.experiments.report import summarise
+from posegp.experts.partition import expert_size
 from posegp.features import HMAX, SiftGrid
 
 FEATURES = {"HMAX": HMAX, "SIFT": SiftGrid}
@@ -65,16 +66,11 @@ def _outcome(model: Any, X_new: np.ndarray, truth: np.ndarray) -> Outcome:
     return Outcome(joints, std, cover(lower, upper, truth), seconds)
 
 
-def expert_size(n_frames: int) -> int:
-    """S, which the paper does not give: a third of the training frames, up to 400.
-
-    On inner folds of video, both of the paper's methods do better with this than with less.
-    """
-    return min(max(n_frames // 3, 1), 400)
-
-
 def paper_models(X: np.ndarray, joints: np.ndarray, clips: np.ndarray) -> dict[str, Any]:
-    """The paper's three ways of weighting one set of experts."""
+    """The paper's three ways of weighting one set of experts.
+
+    It gives no S. On inner folds of video, both of its methods do worse with less than this.
+    """
     Y, size = joints.reshape(len(X), -1), expert_size(len(X))
     gated = posegp.LocalGPRegressor(expert_size=size).fit(X, Y, groups=clips)
     ungated = copy(gated).set_params(gate="inverse_variance")

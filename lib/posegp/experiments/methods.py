@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, product
-from operator import itemgetter
+from operator import call, itemgetter
 from typing import Any
 
 import numpy as np
@@ -54,11 +54,7 @@ def run_tasks(
             bar.update()
 
     with tqdm(total=total, disable=not progress, leave=False, unit="task") as bar:
-        return parallel_map(_call, labelled(), n_jobs)
-
-
-def _call(task: Callable[[], Any]) -> Any:
-    return task()
+        return parallel_map(call, labelled(), n_jobs)
 
 
 def _tuned(

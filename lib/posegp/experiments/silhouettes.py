@@ -93,19 +93,21 @@ def _one_split(
     splits = make_splits(data, full, seed)
     train, test = splits.train, _test_frames(splits, seed)
     crowd = make_splits(data, full, seed, many_bodies=True).train
-    sampled = np.flatnonzero(np.isin(test.info["set"], PROTOCOLS))[::4]
-    sample = test[sampled]
+    tested = np.flatnonzero(np.isin(test.info["set"], PROTOCOLS))
+    sampled = tested[::4]
+    sample, clean = test[sampled], test[tested]
     jobs = [(method, train, test) for method in methods.METHODS]
     jobs += [(methods.levers, train, sample), (methods.many_bodies, crowd, sample)]
-    jobs += [(methods.in_depth, train, sample)]
+    jobs += [(methods.in_depth, train, sample), (methods.described, train, clean)]
     tasks = [(f"split {seed + 1}: {f.__name__}", partial(f, a, b, seed)) for f, a, b in jobs]
-    *main, levers, many, depth = run_tasks(tasks, len(tasks), n_jobs, progress)
+    *main, levers, many, depth, described = run_tasks(tasks, len(tasks), n_jobs, progress)
 
     poses = {name: found for rows in main for name, found in rows.items()}
     steps = {"eq. 5, paper's settings": poses["eq. 5, paper's settings"][sampled], **levers}
     steps |= {DEFAULTS: poses["eq. 5"][sampled], **many, "SMA": poses["SMA"][sampled]}
     parts = {
         "main": _scores(poses, test),
+        "described": _scores(described, clean),
         "levers": _scores(steps, sample),
         "depth": _depth_scores(depth, sample),
     }
@@ -150,6 +152,7 @@ def run(
         "Arm error: mean distance": table("main", PROTOCOLS),
         "Arm error: the paper's mean square": table("main", PROTOCOLS, "squares"),
         "Jitter: mean error of the arms' step between frames": table("main", PROTOCOLS, "jitter"),
+        "With SilhouetteDescriptor for the moments: arm error": table("described"),
         "Lead over SMA at the arm joints, in standard deviations (the paper: 1 or more)": _lead(
             scores[scores["part"] == "main"]
         ),
@@ -165,7 +168,7 @@ def run(
         f"shows {same:,} of the same poses, as in the paper, and {unseen:,} of unseen motion.",
         "Errors are over elbows, wrists and hands, in neck-to-spine lengths, after aligning the "
         "neck and the base of the spine. The paper gives its own only as a plot.",
-        "Every method reads the same ten Alt moments, except PoseTracker, which reads the masks.",
+        "PoseTracker reads the masks. Unless a table says otherwise, the rest read Alt moments.",
     ]
     arrays |= {"scores": scores, "map": GPLVM(active_size=200).fit(normalise(train.joints))}
     return Report(f"Silhouettes ({data} motion)", tables, notes, arrays)

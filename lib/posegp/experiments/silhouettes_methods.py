@@ -14,7 +14,7 @@ from posegp.datasets import Recording
 from posegp.experiments.methods import BASELINES
 from posegp.experiments.silhouettes_data import normalise
 from posegp.experts import EnsembleGPRegressor
-from posegp.features import AltMoments
+from posegp.features import AltMoments, SilhouetteDescriptor
 from posegp.latent import LatentPoseRegressor, SMARegressor
 from posegp.tracking import PoseTracker
 
@@ -57,7 +57,7 @@ def simple(train: Recording, test: Recording, seed: int) -> Rows:
     joints, spread = Y.reshape(-1, 12, 2), X.std(axis=0)
     return {
         name: BASELINES[name](X / spread, joints, groups, new / spread).reshape(-1, 24)
-        for name in ("mean pose", "1-NN", "k-NN", "one GP")
+        for name in BASELINES
     }
 
 
@@ -81,14 +81,27 @@ def published(train: Recording, test: Recording, seed: int) -> Rows:
     }
 
 
-def ensemble(train: Recording, test: Recording, seed: int) -> Rows:
-    """Our recommended regressor, on the same moments. The test clips must lie one after another."""
-    model, X = EnsembleGPRegressor(random_state=seed).fit(*as_table(train)), _moments(test)
-    clips = np.split(X, np.flatnonzero(test.groups[1:] != test.groups[:-1]) + 1)
+def _ensemble(X: np.ndarray, train: Recording, new: np.ndarray, test: Recording, seed: int) -> Rows:
+    """The test clips must lie one after another."""
+    model = EnsembleGPRegressor(random_state=seed).fit(X, normalise(train.joints), train.groups)
+    clips = np.split(new, np.flatnonzero(test.groups[1:] != test.groups[:-1]) + 1)
     return {
-        "Ensemble": model.predict(X),
+        "Ensemble": model.predict(new),
         "Ensemble, sequence": np.concatenate([model.predict_sequence(clip) for clip in clips]),
     }
+
+
+def ensemble(train: Recording, test: Recording, seed: int) -> Rows:
+    """Our recommended regressor, on the same moments."""
+    return _ensemble(_moments(train), train, _moments(test), test, seed)
+
+
+def described(train: Recording, test: Recording, seed: int) -> Rows:
+    """The baselines and the ensemble, on `SilhouetteDescriptor` in place of the moments."""
+    X, new = (SilhouetteDescriptor().transform(part.frames) for part in (train, test))
+    joints = normalise(train.joints).reshape(-1, 12, 2)
+    rows = {name: f(X, joints, train.groups, new).reshape(-1, 24) for name, f in BASELINES.items()}
+    return rows | _ensemble(X, train, new, test, seed)
 
 
 def tracker(train: Recording, test: Recording, seed: int) -> Rows:

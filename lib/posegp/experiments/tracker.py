@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import product
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from scipy.special import ndtr
 
 from posegp import EnsembleGPRegressor, PoseTracker, datasets, studio
 from posegp._checks import check_choice
+from posegp._parallel import parallel_map
 from posegp.datasets import Recording
 from posegp.experiments import humaneva, sign_language
 from posegp.experiments.cache import cached_features
@@ -31,6 +34,7 @@ ENSEMBLE_STEPS = {
     "+ Matérn kernel": "matern",
     "+ feature relevance": "relevance",
     "+ local experts": "n_partitions",
+    "+ nearest poses": "n_neighbors",
     "+ calibration": "calibrate",
 }
 FIRST, LAST = "one GP", "+ time"
@@ -110,7 +114,7 @@ def try_ensemble(task: Task, off: frozenset[str] = frozenset(), seed: int = 0) -
     train, test = task.train, task.test
     X, Y, X_new, truth = task.table()
     model = EnsembleGPRegressor(random_state=seed)
-    model.set_params(**{name: 0 if name == "n_partitions" else False for name in off})
+    model.set_params(**{name: 0 if name.startswith("n_") else False for name in off})
     forecast = model.fit(X, Y, train.groups).predict_distribution(X_new)
     clips = np.split(X_new, np.flatnonzero(test.groups[1:] != test.groups[:-1]) + 1)
     in_time = np.concatenate([model.predict_sequence(clip) for clip in clips])
@@ -128,6 +132,13 @@ def remembered(attempt: Callable[..., Trial]) -> Callable[..., Trial]:
     """`attempt` as `fit(task, setting=False, ...)`, which fits each combination only once."""
     once = cache(attempt)
     return lambda task, **on: once(task, frozenset(name for name in on if not on[name]))
+
+
+def fit_every_choice(fit: Callable[..., Trial], task: Task, steps: dict[str, str]) -> None:
+    """Have a `remembered` model fitted with each setting on and off, so that no switch waits."""
+    choices = product((True, False), repeat=len(steps))
+    jobs = (partial(fit, task, **dict(zip(steps.values(), on, strict=True))) for on in choices)
+    parallel_map(call, ((job,) for job in jobs), -1, "threads")
 
 
 def climb(fit: Callable[..., Trial], task: Task, steps: dict[str, str]) -> pd.Series:

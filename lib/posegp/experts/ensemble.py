@@ -15,12 +15,13 @@ from posegp._checks import (
     check_training_data,
     shaped_like_targets,
 )
-from posegp._folds import make_folds
+from posegp._folds import fold_numbers
 from posegp._parallel import one_thread, parallel_map
 from posegp.experts import partition
 from posegp.experts.expert import MOST_ARD_FEATURES, Guess
 from posegp.experts.held_out import Loss, checked_stretches, fit_and_check, tune_kernel
-from posegp.experts.relevance import Weighting, feature_relevance
+from posegp.experts.nearest import Nearest
+from posegp.experts.relevance import choose_weighting
 from posegp.experts.sequence import Timing
 from posegp.experts.stacking import Blend
 from posegp.experts.vote import VoteGate, beyond_nearest
@@ -28,7 +29,7 @@ from posegp.gp.base import MixtureRegressor
 from posegp.gp.kernel import SHAPES, Kernel, sq_distances
 from posegp.gp.mixture import Mixture
 from posegp.gp.prior import Prior
-from posegp.gp.scaling import Scaler, working_dtype
+from posegp.gp.scaling import Scaler
 from posegp.gp.training import fit_kernel
 
 MOST_GLOBAL_ROWS, MOST_ARD_ROWS = 4000, 1000
@@ -39,10 +40,12 @@ class EnsembleGPRegressor(MixtureRegressor):
 
     1. Features are weighted by how well the pose explains them (`relevance.py`).
     2. A global GP gets the kernel with the least held-out error (`held_out.py`). With at most 128
-       features, a second one learns a length scale for each. Both see at most 4,000 rows.
+       features, some perhaps useless, a second one learns a length scale for each. Both see at
+       most 4,000 rows.
     3. Local experts cover the poses, behind a non-linear gate (`vote.py`).
-    4. Held-out predictions set these members' shares and correct their spreads (`stacking.py`),
-       and decide how far `predict_sequence` trusts time (`sequence.py`).
+    4. The nearest training rows offer their own poses (`nearest.py`).
+    5. Held-out predictions set these members' shares and correct their spreads (`stacking.py`),
+       and decide how far `predict_sequence` trusts time (`sequence.py`, `motions.py`).
 
     The error in question is absolute when the outputs look like joints, and otherwise squared.
 
@@ -54,11 +57,12 @@ class EnsembleGPRegressor(MixtureRegressor):
         n_partitions: how many times the poses are divided among local experts; 0 for none.
         calibrate: correct the spreads.
         random_state: seeds the partitions.
+        n_neighbors: how many nearest rows offer their poses; 0 for none.
 
     Attributes:
         relevance_: (D,) each feature's weight, from 0 to 1.
-        blend_: its `shares` are the weights of each global GP, then of each partition.
-        experts_: the global GPs, then the local experts, as in the columns of the `Mixture`.
+        blend_: its `shares` are the weights of each global GP, each partition and the neighbours.
+        experts_: the global GPs, then the local experts: the first columns of the `Mixture`.
     """
 
     def __init__(
@@ -70,6 +74,7 @@ class EnsembleGPRegressor(MixtureRegressor):
         n_partitions: int = 2,
         calibrate: bool = True,
         random_state: Any = 0,
+        n_neighbors: int = 8,
     ) -> None:
         self.n_jobs = n_jobs
         self.relevance = relevance
@@ -78,24 +83,27 @@ class EnsembleGPRegressor(MixtureRegressor):
         self.n_partitions = n_partitions
         self.calibrate = calibrate
         self.random_state = random_state
+        self.n_neighbors = n_neighbors
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "EnsembleGPRegressor":
         """Learn from X (N, D) and y, (N,) or (N, P). `groups` gives each row's clip."""
         for name in ("relevance", "tune", "matern", "calibrate"):
             check_choice(name, getattr(self, name), (True, False))
-        if self.n_partitions != 0:
-            check_count("n_partitions, unless 0,", self.n_partitions)
+        for name in ("n_partitions", "n_neighbors"):
+            if getattr(self, name) != 0:
+                check_count(f"{name}, unless 0,", getattr(self, name))
         X, Y = check_training_data(self, X, y)
         if len(X) < 2:
             raise ValueError("Nothing can be held out with n_samples=1. Give at least 2 rows.")
         groups, rng = check_groups(groups, len(X)), check_random_state(self.random_state)
-        folds = np.zeros(len(X), dtype=int)
-        for k, (_, held) in enumerate(make_folds(len(X), groups, 4)):
-            folds[held] = k
+        folds = fold_numbers(len(X), groups, 4)
+        groups = np.zeros(len(X), dtype=int) if groups is None else groups
         self.y_scaler_ = Scaler.fit(Y)
         poses, loss = self.y_scaler_(Y), Loss.of(self.y_scaler_)
         places, sample = poses * loss.metric, partition.evenly(len(X), MOST_GLOBAL_ROWS)
-        self._fit_weighting(X[sample], places[sample], folds[sample], rng)
+        self.weighting_, self.relevance_ = choose_weighting(
+            X[sample], places[sample] if self.relevance else None, folds[sample], loss.power == 1
+        )
 
         # Plan the GPs as (rows, outputs, how to choose the kernel). For the gates' sake, the first
         # has further outputs: which expert each row belongs to.
@@ -105,7 +113,7 @@ class EnsembleGPRegressor(MixtureRegressor):
         tuned = partial(tune_kernel, folds=folds[sample], loss=loss, shapes=shapes)
         likely = partial(fit_kernel, shape=shapes[-1], prior=Prior(), tol=1e-3)
         plan = [(sample, np.hstack([poses[sample], *one_hots]), tuned if self.tune else likely)]
-        if X.shape[1] <= MOST_ARD_FEATURES:
+        if X.shape[1] <= MOST_ARD_FEATURES and self.weighting_.mixing is None:
             plan.append((sample, poses[sample], partial(_fit_ard, self.relevance_)))
         self.n_global_ = len(plan)
         plan += [(rows, poses[rows], likely) for rows in neighborhoods]
@@ -128,11 +136,14 @@ class EnsembleGPRegressor(MixtureRegressor):
                 VoteGate.fit(one_hot, scores, gaps, label[checked], means - truth[:, None], loss)
                 for one_hot, label, (scores, means, _) in teams
             ]
-            members = self._members(guesses, gaps)
-            self.blend_ = Blend.fit(members, truth, loss, self.calibrate)
-            whole, ends = self.blend_(members), np.cumsum([0, *map(len, stretches)])
-            clips = [whole[start:end] for start, end in pairwise(ends)]
-            self.timing_ = Timing.fit(clips, truth, self.n_global_, loss)
+            self.nearest_ = None
+            if self.n_neighbors:
+                self.nearest_ = Nearest.fit(poses[sample], self.n_neighbors, sq, truth)
+            members = self._members(guesses, sq)
+            wary = self.nearest_ is not None and self.weighting_.mixing is not None
+            self.blend_ = Blend.fit(*members, truth, loss, self.calibrate, wary)
+            whole = self.blend_(*members)
+            self.timing_ = Timing.fit(whole, stretches, poses, groups, folds, self.n_global_, loss)
         return self
 
     def predict_sequence(self, X: Any) -> np.ndarray:
@@ -141,19 +152,6 @@ class EnsembleGPRegressor(MixtureRegressor):
         scaled = (clip.means - scaler.mean) / scaler.scale, clip.variances / scaler.scale**2
         return shaped_like_targets(self, scaler.undo(self.timing_(Mixture(clip.weights, *scaled))))
 
-    def _fit_weighting(
-        self, X: np.ndarray, places: np.ndarray, folds: np.ndarray, rng: Any
-    ) -> None:
-        scaler, dtype = Scaler.fit(X, "auto"), working_dtype(X)
-        self.relevance_ = np.ones(X.shape[1])
-        if self.relevance:
-            explained = feature_relevance(scaler(X, dtype), places, folds, rng)
-            if explained.any():
-                self.relevance_ = np.sqrt(explained / explained.max())
-        if X.shape[1] <= MOST_ARD_FEATURES:  # the second GP may yet find a use for any of them
-            self.relevance_ = np.maximum(self.relevance_, 1e-3)
-        self.weighting_ = Weighting.of(scaler, self.relevance_, dtype)
-
     def _teams(self, guesses: list[Guess], one_hots: list[np.ndarray]) -> Iterator[tuple[Any, ...]]:
         """For each partition, its gate's scores (N, T) and its experts' means and variances."""
         scores, local = guesses[0][0][:, len(self.y_scaler_.mean) :], guesses[self.n_global_ :]
@@ -161,19 +159,25 @@ class EnsembleGPRegressor(MixtureRegressor):
             means, variances = np.stack(local[start:end], axis=2)
             yield scores[:, start:end], means, variances
 
-    def _members(self, guesses: list[Guess], gaps: np.ndarray) -> list[Mixture]:
-        """One mixture for each global GP, then one for each partition."""
-        p, ones = len(self.y_scaler_.mean), np.ones((len(gaps), 1))
+    def _members(self, guesses: list[Guess], sq: np.ndarray) -> tuple[list[Mixture], np.ndarray]:
+        """A mixture for each global GP, each partition and the neighbours; and the trust in each.
+
+        `sq` (N, G) holds the distances to the global GP's rows.
+        """
+        p, ones, gaps = len(self.y_scaler_.mean), np.ones((len(sq), 1)), beyond_nearest(sq)
         members = [
             Mixture(ones, m[:, None, :p], v[:, None, :p]) for m, v in guesses[: self.n_global_]
         ]
         teams = self._teams(guesses, [gate.members for gate in self.gates_])
         for gate, (scores, means, variances) in zip(self.gates_, teams, strict=True):
             members.append(Mixture(gate(scores, gaps), means, variances))
-        return members
+        trust = np.ones((len(members), len(sq)))
+        if self.nearest_ is None:
+            return members, trust
+        return [*members, self.nearest_(sq)], np.vstack([trust, self.nearest_.trust(sq)])
 
     def _block_width(self) -> int:
-        return max(len(self.X_), len(self.experts_) * len(self.y_scaler_.mean))
+        return max(len(self.X_), (len(self.experts_) + self.n_neighbors) * len(self.y_scaler_.mean))
 
     def _components(self, X: np.ndarray, spread: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         Z = self.weighting_(X)
@@ -182,7 +186,7 @@ class EnsembleGPRegressor(MixtureRegressor):
         for expert, own in zip(self.experts_, owns, strict=True):
             inputs = self.X_[own] if expert.kernel.ard else self.X_  # else the distances suffice
             guesses.append(expert.predict(expert.kernel(inputs, Z, sq[own]).T, spread))
-        whole = self.blend_(self._members(guesses, beyond_nearest(sq[owns[0]].T)))
+        whole = self.blend_(*self._members(guesses, np.ascontiguousarray(sq[owns[0]].T)))
         scaler = self.y_scaler_
         return whole.weights, scaler.undo(whole.means), whole.variances * scaler.scale**2
 

@@ -38,13 +38,20 @@ class Expert:
     posterior: Posterior
 
     @classmethod
-    def fit(cls, rows: np.ndarray, X: np.ndarray, poses: np.ndarray, learn: Learner) -> "Expert":
+    def fit(
+        cls,
+        rows: np.ndarray,
+        X: np.ndarray,
+        poses: np.ndarray,
+        learn: Learner,
+        sq: np.ndarray | None = None,
+    ) -> "Expert":
         """Learn from X (S, D) and poses (S, P), the given rows of the data.
 
-        `learn(X, Y, sq=distances)` chooses the kernel.
+        `learn(X, Y, sq=distances)` chooses the kernel. `sq` gives those, if they are at hand.
         """
-        X = X.astype(float)
-        sq, local = sq_distances(X, X), Scaler.fit(poses)
+        X = X.astype(float, copy=False)
+        sq, local = sq_distances(X, X) if sq is None else sq, Scaler.fit(poses)
         Y = local(poses)
         kernel = learn(X, Y, sq=sq)
         # An output that is constant here may not be quite so for a new row: keep a little spread.
@@ -105,7 +112,7 @@ class ExpertRegressor(MixtureRegressor):
         self.centers_ = self.y_scaler_.undo(centers / metric)
         self.labels_ = partition.nearest(places, centers)
         if self.expert_size is None:
-            least = max(min(n // 3, 400), 20) if wide else 20  # many features need many rows
+            least = max(partition.expert_size(n) if wide else 0, 20)
             members = partition.default_members(centers, places, self.labels_, least)
         else:
             members = list(partition.neighborhoods(centers, places, size))

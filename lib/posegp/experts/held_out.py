@@ -12,7 +12,7 @@ import numpy as np
 
 from posegp.experts import partition
 from posegp.experts.expert import Expert, Guess, Learner
-from posegp.gp.kernel import Kernel
+from posegp.gp.kernel import Kernel, sq_distances
 from posegp.gp.posterior import Posterior
 from posegp.gp.scaling import Scaler
 
@@ -36,9 +36,8 @@ class Loss:
         return float(np.mean(sizes**self.power) ** (1 / self.power))
 
 
-def checked_stretches(n_rows: int, groups: np.ndarray | None) -> list[np.ndarray]:
+def checked_stretches(n_rows: int, groups: np.ndarray) -> list[np.ndarray]:
     """The rows to predict, as stretches of consecutive frames: all, or an even sample."""
-    groups = np.zeros(n_rows, dtype=int) if groups is None else groups
     chosen = partition.evenly(-(-n_rows // STRETCH), MOST_CHECKED_ROWS // STRETCH)
     at = np.flatnonzero(np.isin(np.arange(n_rows) // STRETCH, chosen))
     rows = np.argsort(groups, kind="stable")[at]
@@ -86,7 +85,9 @@ def tune_kernel(
         # Dividing by how much K varies keeps the meaning of the noise the same at every length.
         signal = 1 / max(1 - K.mean(), 1e-6)
         K = signal * K + 1
-        return signal, [(K[~held][:, ~held], K[held][:, ~held]) for held in splits]
+        return signal, [
+            (K[~held].compress(~held, 1), K[held].compress(~held, 1)) for held in splits
+        ]
 
     def candidate(shape: str, octave: int, noise: int) -> Kernel:
         return Kernel(reach * 2.0**octave, covariances(shape, octave)[0], 1.0, 4.0**noise, shape)
@@ -95,7 +96,8 @@ def tune_kernel(
         residuals, kernel = Y.copy(), candidate(shape, octave, noise)
         for held, (K, k) in zip(splits, covariances(shape, octave)[1], strict=True):
             if not held.all():
-                residuals[held] -= Posterior.fit(kernel, K.copy(), Y[~held]).mean(k)
+                K = K.astype(kernel.quick_dtype(len(K)))
+                residuals[held] -= Posterior.fit(kernel, K, Y[~held]).mean(k)
         return loss(residuals)
 
     found = {s: hill_climb(partial(cost, s), (-6, 0, 5), (-10, -2, 3)) for s in shapes}
@@ -113,8 +115,11 @@ def fit_and_check(
     new_folds: np.ndarray,
 ) -> tuple[Expert, Guess]:
     """`Expert.fit`, and its guess for each row of `new`, made without the rows of that fold."""
-    expert, exact = Expert.fit(rows, X, poses, learn), X.astype(float)
-    K, k = expert.kernel(exact, exact), expert.kernel(new, X)
+    exact = X.astype(float)
+    sq = sq_distances(exact, exact)
+    expert = Expert.fit(rows, exact, poses, learn, sq)
+    dtype = expert.kernel.quick_dtype(len(X))
+    K, k = expert.kernel(exact, exact, sq, dtype), expert.kernel(new, X, dtype=dtype)
     means, variances = (np.tile(prior, (len(new), 1)) for prior in (expert.mean, expert.scale**2))
     for fold in np.unique(new_folds):
         asked, kept = new_folds == fold, np.flatnonzero(folds != fold)

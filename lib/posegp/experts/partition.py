@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 from sklearn.utils import check_random_state
 
 from posegp._parallel import one_thread
-from posegp.gp.kernel import sq_distances
+from posegp.gp.kernel import smallest, sq_distances
 from posegp.gp.scaling import Scaler, blocks
 
 MOST_EXPERTS, LARGEST_EXPERT = 32, 1000  # the defaults stop here, so cost grows linearly with N
@@ -16,6 +16,11 @@ MOST_EXPERTS, LARGEST_EXPERT = 32, 1000  # the defaults stop here, so cost grows
 def default_count(n_rows: int) -> int:
     """T: 3 experts for 100 rows, 10 for 1,000, and 32 from 10,000 on."""
     return int(np.clip(np.sqrt(n_rows / 10), 1, MOST_EXPERTS))
+
+
+def expert_size(n_rows: int) -> int:
+    """S for image features, which need many rows: a third of them all, up to 400."""
+    return min(max(n_rows // 3, 1), 400)
 
 
 def is_pose(scaler: Scaler) -> bool:
@@ -55,7 +60,7 @@ def nearest(points: np.ndarray, candidates: np.ndarray) -> np.ndarray:
 def neighborhoods(centers: np.ndarray, points: np.ndarray, size: int) -> np.ndarray:
     """The rows (T, size) of the points nearest to each centre, in rising order."""
     parts = (sq_distances(centers[rows], points) for rows in blocks(len(centers), len(points)))
-    return np.concatenate([np.sort(np.argpartition(sq, size - 1)[:, :size]) for sq in parts])
+    return np.concatenate([np.sort(smallest(sq, size)) for sq in parts])
 
 
 def default_members(

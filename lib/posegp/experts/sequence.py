@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import solveh_banded
 
 from posegp.experts.expert import Guess
 from posegp.experts.held_out import Loss, hill_climb
+from posegp.experts.motions import Clip, Motions
+from posegp.gp.kernel import smallest
 from posegp.gp.mixture import Mixture
 from posegp.gp.scaling import blocks
 
@@ -73,20 +76,36 @@ class Timing:
         metric: (P,) multiplies the outputs when a move is measured.
         step: for `follow`; infinity is off.
         strength: for `smooth`.
+        motions: the training clips' movements, if recalling them helps.
     """
 
     first: int
     metric: np.ndarray
     step: float = np.inf
     strength: float = 0.0
+    motions: Motions | None = None
 
     @classmethod
-    def fit(cls, clips: list[Mixture], Y: np.ndarray, first: int, loss: Loss) -> "Timing":
-        """Tune on held-out predictions for some clips, whose true outputs, joined, are Y."""
-        off, places = cls(first, loss.metric), Y * loss.metric
+    def fit(
+        cls,
+        whole: Mixture,
+        stretches: list[np.ndarray],
+        Y: np.ndarray,
+        groups: np.ndarray,
+        folds: np.ndarray,
+        first: int,
+        loss: Loss,
+    ) -> "Timing":
+        """Tune on held-out predictions for some `stretches` of the rows, joined in `whole`.
+
+        Y (N, P), `groups` (N,) and `folds` (N,) are for all the training rows.
+        """
+        off, truth = cls(first, loss.metric), Y[np.concatenate(stretches)]
+        places = truth * loss.metric
         speed = float(np.mean(np.diff(places, axis=0) ** 2))
-        if len(Y) < 20 or not 0 < speed < places.var(axis=0).mean():
+        if len(truth) < 20 or not 0 < speed < places.var(axis=0).mean():
             return off  # neighbouring rows are barely alike: this is not video
+        clips = [whole[a:b] for a, b in pairwise(np.cumsum([0, *map(len, stretches)]))]
 
         @cache
         def followed(step: float) -> list[Guess]:
@@ -97,14 +116,28 @@ class Timing:
 
         def cost(timing: "Timing") -> float:
             paths = [smooth(*guess, timing.strength) for guess in followed(timing.step)]
-            return loss(Y - np.concatenate(paths))
+            return loss(truth - np.concatenate(paths))
 
         best, least = hill_climb(lambda *at: cost(candidate(*at)), (-3, 1, 5), (-5, -1, 6))
-        return candidate(*best) if least < 0.99 * cost(off) else off
+        timing = candidate(*best) if least < 0.99 * cost(off) else off
 
-    def __call__(self, clip: Mixture) -> np.ndarray:
+        order = np.argsort(groups, kind="stable")
+        held = [(timing._clip(c), folds[rows]) for c, rows in zip(clips, stretches, strict=True)]
+        known = Y[order] * loss.metric, np.diff(groups[order]) == 0, folds[order]
+        motions, _ = Motions.fit(*known, held, lambda path: loss(truth - path / loss.metric))
+        return replace(timing, motions=motions)
+
+    def __call__(self, mixture: Mixture) -> np.ndarray:
         """The path (N, P) through one clip's mixtures."""
-        return smooth(*self._follow(clip), self.strength)
+        clip = self._clip(mixture)
+        return (self.motions(clip) if self.motions else clip.path) / self.metric
+
+    def _clip(self, mixture: Mixture) -> Clip:
+        """The smooth path, and each frame's four likeliest components."""
+        top = smallest(-mixture.weights, min(4, mixture.weights.shape[1]))
+        rows, path = np.arange(len(top))[:, None], smooth(*self._follow(mixture), self.strength)
+        guesses = mixture.means[rows, top] * self.metric
+        return Clip(path * self.metric, guesses, mixture.weights[rows, top])
 
     def _follow(self, clip: Mixture) -> Guess:
         weights = clip.weights.copy()

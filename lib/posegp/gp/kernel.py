@@ -23,6 +23,11 @@ def sq_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     return np.maximum(sq, 0.0, out=sq)
 
 
+def smallest(costs: np.ndarray, count: int) -> np.ndarray:
+    """The columns (N, count) that hold each row's smallest costs, in no order."""
+    return np.argpartition(costs, count - 1, axis=1)[:, :count].copy()
+
+
 @dataclass(frozen=True, eq=False)
 class Kernel:
     """k(a, b) = signal * correlation(|a - b| / length_scale) + bias, plus noise on the diagonal.
@@ -62,6 +67,10 @@ class Kernel:
         values = np.append([self.signal, self.bias, self.noise], self.length_scale)
         return np.log(np.maximum(values, 1e-300))
 
+    def quick_dtype(self, n_rows: int) -> type:
+        """float32 if K on so many rows is far from singular: good enough to choose a kernel by."""
+        return np.float32 if n_rows * self.variance < 5e5 * self.noise else float
+
     def with_theta(self, theta: np.ndarray) -> "Kernel":
         """A kernel of the same shape with other values."""
         values = np.exp(theta)
@@ -79,7 +88,7 @@ class Kernel:
         factor = -0.5 if self.shape == "se" else 3.0
         if sq is None or self.ard:
             scale = np.asarray(self.length_scale, dtype=A.dtype)
-            work = sq_distances(A / scale, B / scale).astype(dtype, copy=False)
+            work: np.ndarray = sq_distances(A / scale, B / scale).astype(dtype, copy=False)
             work *= factor
         else:
             work = np.multiply(sq, factor / self.length_scale**2, dtype=dtype)
@@ -92,9 +101,11 @@ class Kernel:
         s += 1.0
         return np.multiply(s, decay, out=s), np.multiply(decay, 3.0, out=decay)
 
-    def __call__(self, A: np.ndarray, B: np.ndarray, sq: np.ndarray | None = None) -> np.ndarray:
+    def __call__(
+        self, A: np.ndarray, B: np.ndarray, sq: np.ndarray | None = None, dtype: type = float
+    ) -> np.ndarray:
         """Covariances (N, M) between the rows of A and of B, without the noise."""
-        K = self.correlation(A, B, sq)[0]
+        K = self.correlation(A, B, sq, dtype)[0]
         K *= self.signal
         K += self.bias
         return K

@@ -8,7 +8,7 @@ from scipy.linalg import blas, get_blas_funcs, get_lapack_funcs
 from posegp.gp.kernel import Kernel
 from posegp.gp.posterior import Posterior
 
-LARGE, TAME = 400, 5e5  # rows, and a bound on the condition number
+LARGE = 400  # from this many rows on, float32 halves the time
 
 
 def negative_log_likelihood(
@@ -27,11 +27,9 @@ class Likelihood:
     """L and its derivatives at one kernel, from one factorisation. Ask for `gradients` last."""
 
     def __init__(self, kernel: Kernel, X: np.ndarray, Y: np.ndarray, sq: np.ndarray | None) -> None:
-        # These numbers only steer a search. Where K is large and far from singular, float32 gives
-        # them to a small part of a nat in half the time.
-        tame = len(X) >= LARGE and len(X) * kernel.variance < TAME * kernel.noise
+        dtype = kernel.quick_dtype(len(X)) if len(X) >= LARGE else float
         self.kernel, self.X, self.sq = kernel, X, None if kernel.ard else sq
-        self.correlation, self.slope = kernel.correlation(X, X, sq, np.float32 if tame else float)
+        self.correlation, self.slope = kernel.correlation(X, X, sq, dtype)
         K = self.correlation * kernel.signal
         K += kernel.bias
         self.posterior = Posterior.fit(kernel, K, Y)

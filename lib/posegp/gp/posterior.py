@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import blas, get_lapack_funcs
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from posegp.gp.kernel import Kernel
 
@@ -41,11 +41,11 @@ class Posterior:
 
     def mean(self, k: np.ndarray) -> np.ndarray:
         """Eq. 5: means (M, P) from k (M, N), the covariances of new with training inputs."""
-        return blas.dgemm(1.0, k.T, self.weights, trans_a=True)
+        return get_blas_funcs("gemm", [self.weights])(1.0, k.T, self.weights, trans_a=True)
 
     def variance(self, k: np.ndarray) -> np.ndarray:
         """Eq. 6: variances (M,) of a new noisy output, the same for every output."""
-        v = blas.dtrsm(1.0, self.factor, k.T, lower=True)
+        v = get_blas_funcs("trsm", [self.factor])(1.0, self.factor, k.T, lower=True)
         unexplained = self.kernel.signal + self.kernel.bias - np.einsum("ij,ij->j", v, v)
         return np.maximum(unexplained, 0.0) + self.kernel.noise + self.jitter
 

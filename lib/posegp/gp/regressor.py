@@ -20,6 +20,7 @@ class GPRegressor(MixtureRegressor):
     Args:
         ard: give each feature its own length scale.
         optimizer: "lbfgs" or "scg" maximises the marginal likelihood; None keeps `kernel` as it is.
+            "lbfgs" first takes Newton steps, which are usually enough.
         kernel: a `Kernel` to start from, in standardised units. By default the data suggests one.
         standardize: give each column of X and Y mean 0 and spread 1 first. "auto" keeps the
             columns of an image descriptor in proportion, as `Scaler` explains. With False, the

@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from posegp._checks import check_choice, check_count, check_finite, check_square_memory, check_table
 from posegp._parallel import one_thread
-from posegp.gp.kernel import Kernel, sq_distances
+from posegp.gp.kernel import Kernel, smallest, sq_distances
 from posegp.gp.scaling import Scaler, blocks
 from posegp.gp.training import fit_kernel
-from posegp.latent.space import START, LatentSpace, learn_points, select_active, smallest
+from posegp.latent.space import START, LatentSpace, learn_points, select_active
 from posegp.latent.start import first_points
 
 LEAST_ACTIVE_NOISE = 1e-3  # of the data's variance: the other rows are never fitted so closely

@@ -16,12 +16,12 @@ from posegp._checks import (
     shaped_like_targets,
 )
 from posegp._parallel import one_thread
-from posegp.gp.kernel import sq_distances
+from posegp.gp.kernel import smallest, sq_distances
 from posegp.gp.scaling import Scaler, blocks
 from posegp.latent.feedback import Feedback
 from posegp.latent.gplvm import GPLVM
 from posegp.latent.inversion import Inversion
-from posegp.latent.space import best_of, smallest
+from posegp.latent.space import best_of
 
 STEADINESS = 0.1  # what a step of the usual size costs under temporal_weight="auto"
 HANDICAP = 1.5  # added to the cost of carrying on from the previous state

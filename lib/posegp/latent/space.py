@@ -145,11 +145,6 @@ class LatentSpace:
         return self.cost(Z, Y[rows])[:2]
 
 
-def smallest(costs: np.ndarray, count: int) -> np.ndarray:
-    """The columns (N, count) that hold each row's smallest costs."""
-    return np.argpartition(costs, count - 1, axis=1)[:, :count]
-
-
 def best_of(values: np.ndarray, count: int) -> np.ndarray:
     """Where the smallest of every `count` values in turn lies."""
     return values.reshape(-1, count).argmin(axis=1) + np.arange(0, len(values), count)

@@ -15,7 +15,7 @@ from posegp._files import atomic_path
 from posegp.storage.tree import PLAIN_KINDS, Encoder, decode
 
 FORMAT = "posegp-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 16 * 2**30  # of a whole model, unpacked
 MAX_JSON_BYTES = 32 * 2**20
 MAX_EXPANSION = 20  # `save` does not compress, so a file that swells this much is not a model
@@ -88,7 +88,7 @@ def _read(archive: zipfile.ZipFile) -> BaseEstimator:
         entry = archive.getinfo(f"arrays/{number}.npy")
         with archive.open(entry) as file:
             arrays.append(_read_array(file, entry.file_size))
-    model = decode(document["model"], arrays)
+    model = decode(document["model"], arrays, document["version"])
     if not isinstance(model, BaseEstimator):
         raise ValueError("it holds no model")
     return model

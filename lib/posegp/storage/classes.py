@@ -25,6 +25,8 @@ CLASSES = {
     "LatentPoseRegressor": "posegp.latent.regressor:LatentPoseRegressor",
     "LatentSpace": "posegp.latent.space:LatentSpace",
     "LocalGPRegressor": "posegp.experts.local:LocalGPRegressor",
+    "Motions": "posegp.experts.motions:Motions",
+    "Nearest": "posegp.experts.nearest:Nearest",
     "NeighborGPRegressor": "posegp.experts.neighbors:NeighborGPRegressor",
     "Network": "posegp.latent.network:Network",
     "PoseTracker": "posegp.tracking.tracker:PoseTracker",

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from posegp.storage.classes import class_named, name_of
+from posegp.storage.upgrade import upgraded
 
 MAX_DEPTH = 40
 PLAIN_KINDS = "biufSU"  # array types that hold nothing but their own bytes
@@ -61,13 +62,13 @@ class Encoder:
         return {"object": [name, {key: part(getattr(value, key), f".{key}") for key in keys}]}
 
 
-def decode(tree: Any, arrays: list[np.ndarray], depth: int = 0) -> Any:
+def decode(tree: Any, arrays: list[np.ndarray], version: int, depth: int = 0) -> Any:
     """Rebuild what `Encoder.encode` described. No constructor or other hook is called."""
     if depth > MAX_DEPTH + 1:
         raise ValueError("it is nested too deeply")
 
     def part(item: Any) -> Any:
-        return decode(item, arrays, depth + 1)
+        return decode(item, arrays, version, depth + 1)
 
     match tree:
         case None | bool() | int() | float() | str():
@@ -93,6 +94,7 @@ def decode(tree: Any, arrays: list[np.ndarray], depth: int = 0) -> Any:
             return generator
         case {"object": [str(name), dict(parts)]} if not any(key.startswith("__") for key in parts):
             instance: Any = object.__new__(class_named(name))
-            vars(instance).update({key: part(item) for key, item in parts.items()})
+            state = {key: part(item) for key, item in parts.items()}
+            vars(instance).update(upgraded(name, state, version))
             return instance
     raise ValueError("it holds an entry of an unknown kind")

@@ -69,7 +69,8 @@ class FollowingView:
         reach: the usual deviation (x, y) of those colours, in a frame whose shorter side is `SIDE`.
         extent: the box's usual width and height, in the same pixels.
         shape: the window's height and width.
-        dim: darken the other colours. It helps with 3D joints, which nothing else locates.
+        dim: fade the other colours out. It helps with 3D joints, which nothing else locates.
+        backdrop: the grey that they fade to. Dark and pale clothes both stand out from the middle.
     """
 
     colours: np.ndarray
@@ -77,6 +78,7 @@ class FollowingView:
     extent: np.ndarray
     shape: tuple[int, int]
     dim: bool
+    backdrop: int = 128
 
     @classmethod
     def fit(cls, frames: list[np.ndarray], joints: np.ndarray) -> "FollowingView":
@@ -108,4 +110,5 @@ class FollowingView:
         if not self.dim:
             return window, place
         light = self.colours.take(_codes(window))
-        return (window * (light[..., None] if window.ndim == 3 else light)).astype(np.uint8), place
+        light = light[..., None] if window.ndim == 3 else light
+        return (window * light + self.backdrop * (1 - light)).astype(np.uint8), place

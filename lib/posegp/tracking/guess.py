@@ -77,7 +77,7 @@ def fit_guess(
     # Directions are learned from labels, so each fold needs its own, and its own second fit.
     seen = [fold != f for f in range(len(gp.weights))]
     maps: Any = relevant_directions(gp, X, fold, RANK, rng) if relevance else [None] * len(seen)
-    filled, count = np.where(np.isnan(Y), rough, Y), experts * partition.default_count(len(X) // 3)
+    filled, count = np.where(np.isnan(Y), rough, Y), experts * partition.default_count(len(X))
     tasks = (
         ((X if directions is None else X @ directions)[rows], Y[rows], filled[rows], count, seed)
         for rows, directions, seed in zip(seen, maps, rng.spawn(len(seen)), strict=True)

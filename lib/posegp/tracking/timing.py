@@ -1,9 +1,10 @@
-"""Smoothing in time: how much, and how to do it to a video that never ends."""
+"""Using time: how much, and how to do it to a video that never ends."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
+from posegp.experts.motions import Clip, Motions
 from posegp.experts.sequence import smooth
 
 STRENGTHS = (0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
@@ -43,18 +44,38 @@ def choose_strength(
     return np.take(STRENGTHS, best), np.take_along_axis(tried, best[None, None, :, None], 0)[0]
 
 
-def _settle(joints: np.ndarray, doubt: np.ndarray, strength: np.ndarray) -> np.ndarray:
-    """Smooth, then draw straight lines through the blank frames."""
+def choose_motions(
+    joints: np.ndarray,
+    truth: np.ndarray,
+    clips: np.ndarray,
+    times: np.ndarray,
+    folds: np.ndarray,
+    error: Callable[[np.ndarray], float],
+) -> tuple[Motions | None, np.ndarray]:
+    """The training movements, if recalling them helps held-out `joints`; and those joints after."""
+    linked, flat = (np.diff(clips) == 0) & (np.diff(times) == 1), joints.reshape(len(joints), -1)
+    runs = np.split(np.arange(len(flat)), np.flatnonzero(~linked) + 1)
+    held = [(Clip.of(flat[run]), folds[run]) for run in runs]
+    poses, shape = truth.reshape(flat.shape), joints.shape
+    motions, path = Motions.fit(poses, linked, folds, held, lambda p: error(p.reshape(shape)))
+    return motions, path.reshape(shape)
+
+
+def _settle(
+    joints: np.ndarray, doubt: np.ndarray, strength: np.ndarray, motions: Motions | None
+) -> np.ndarray:
+    """Smooth, recall the training movements, then draw straight lines through the blank frames."""
     seen = np.flatnonzero(np.isfinite(joints[:, 0, 0]))
     if not len(seen):
         return joints
-    columns = _smooth_joints(joints, doubt, strength)[seen].reshape(len(seen), -1).T
+    path = _smooth_joints(joints, doubt, strength).reshape(len(joints), -1)
+    columns = (motions(Clip.of(path)) if motions else path)[seen].T
     lines = [np.interp(np.arange(len(joints)), seen, column) for column in columns]
     return np.transpose(lines).reshape(joints.shape)
 
 
 def smooth_stream(
-    blocks: Iterable[Sequence[np.ndarray]], strength: np.ndarray
+    blocks: Iterable[Sequence[np.ndarray]], strength: np.ndarray, motions: Motions | None = None
 ) -> Iterator[tuple[np.ndarray, ...]]:
     """Smooth blocks of (joints, doubt, ...), lagging `REACH` frames and remembering as many."""
     held: list[np.ndarray] = []
@@ -65,7 +86,9 @@ def smooth_stream(
         )
         ready = len(held[0]) - REACH
         if ready > sent:
-            yield tuple(a[sent:ready] for a in (_settle(held[0], held[1], strength), *held[1:]))
+            yield tuple(
+                a[sent:ready] for a in (_settle(held[0], held[1], strength, motions), *held[1:])
+            )
             held, sent = [a[max(ready - REACH, 0) :] for a in held], min(ready, REACH)
     if held:
-        yield tuple(a[sent:] for a in (_settle(held[0], held[1], strength), *held[1:]))
+        yield tuple(a[sent:] for a in (_settle(held[0], held[1], strength, motions), *held[1:]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from posegp._checks import check_choice
-from posegp._folds import make_folds
+from posegp._folds import fold_numbers
 from posegp._parallel import one_thread
 from posegp.features.frames import BLOCK
 from posegp.tracking.baselines import mean_poses, neighbour_poses
@@ -25,7 +26,7 @@ from posegp.tracking.intake import (
 from posegp.tracking.refine import fit_refiner
 from posegp.tracking.spread import calibrate, doubt, fit_doubt
 from posegp.tracking.stages import Stages, second_look
-from posegp.tracking.timing import choose_strength, smooth_stream
+from posegp.tracking.timing import choose_motions, choose_strength, smooth_stream
 from posegp.tracking.training import choose_view, mean_distance, training_rows
 from posegp.tracking.views import (
     SilhouetteView,
@@ -53,11 +54,11 @@ class PoseTracker(BaseEstimator):
         regressor: a multi-output regressor for the first guess, in place of our GPs.
         n_jobs: threads to work on.
         crop: look only at the person. Masks are always cropped.
-        augment: train on shifted, scaled, bent and relit copies too.
+        augment: train on shifted, scaled, bent and relit copies too; some masks get holes.
         relevance: learn which mixtures of features move the pose, and ignore the others.
         refine: add a second stage. For 2D joints it is a close look at each, kept where it helps.
             3D joints have no place in the picture to look at, and get local experts instead.
-        smooth: use time, for those joints that it helps.
+        smooth: use time where it helps: smooth each joint, and recall the training movements.
         random_state: seeds the copies and the inducing points.
         progress: show a progress bar while fitting.
 
@@ -120,9 +121,7 @@ class PoseTracker(BaseEstimator):
     def _fit(self, data: Labelled, transformer: Any, tick: Callable[[], Any]) -> None:
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         n, masks, n_jobs = len(data.frames), reads_masks(transformer), self.n_jobs
-        fold = np.empty(n, int)
-        for f, (_, test) in enumerate(make_folds(n, data.clips, FOLDS)):
-            fold[test] = f
+        fold = fold_numbers(n, data.clips, FOLDS)
         view = SilhouetteView() if masks else choose_view(data.frames, data.joints, fold, self.crop)
         windows, places = cut_all(view, data.frames)
         refine, experts = (self.refine and data.joints.shape[2] == d for d in (2, 3))
@@ -150,11 +149,8 @@ class PoseTracker(BaseEstimator):
         self.stages_ = Stages(
             view, windows.ndim == 4, describer, guess, refiner, signs, poses.shape[1:]
         )
-        smoothed = self._calibrate(data, *into_frame(held_out, places), doubt(cues, *signs))
-
-        def error(joints: np.ndarray) -> float:
-            return mean_distance((joints - data.joints) * data.units)
-
+        smoothed = self._calibrate(data, fold, *into_frame(held_out, places), doubt(cues, *signs))
+        error = partial(_error, data)
         near = (neighbour_poses(X[:n], Y[:n], fold, k).reshape(held_out.shape) for k in (1, 3, 10))
         self.validation_ = {
             "PoseTracker": error(smoothed),
@@ -164,13 +160,21 @@ class PoseTracker(BaseEstimator):
         tick()
 
     def _calibrate(
-        self, data: Labelled, alone: np.ndarray, scale: np.ndarray, doubts: np.ndarray
+        self,
+        data: Labelled,
+        fold: np.ndarray,
+        alone: np.ndarray,
+        scale: np.ndarray,
+        doubts: np.ndarray,
     ) -> np.ndarray:
         """Learn the smoothing and the spreads from held-out joints, and return them smoothed."""
         truth = data.joints
-        self.strength_, smoothed = np.zeros(truth.shape[1]), alone
+        self.strength_, self.motions_, smoothed = np.zeros(truth.shape[1]), None, alone
         if self.smooth:
             self.strength_, smoothed = choose_strength(alone, doubts, truth, data.clips, data.times)
+            self.motions_, smoothed = choose_motions(
+                smoothed, truth, data.clips, data.times, fold, partial(_error, data)
+            )
         self.std_ = np.array([calibrate((p - truth) / (scale * doubts)) for p in (alone, smoothed)])
         widest = np.nanstd(truth, axis=0) + 3 * self.std_[0] * scale.mean(axis=0)
         self.usual_ = np.array([np.nanmean(truth, axis=0), widest])  # for frames that show nothing
@@ -193,7 +197,7 @@ class PoseTracker(BaseEstimator):
             order = np.argsort(clips, kind="stable")
             for rows in np.split(order, np.flatnonzero(np.diff(clips[order])) + 1):
                 pieces = np.split(rows, range(BLOCK, len(rows), BLOCK))  # as `track` sees them
-                clip = smooth_stream(([a[r] for a in found] for r in pieces), self.strength_)
+                clip = self._in_time([a[r] for a in found] for r in pieces)
                 found[0][rows] = np.concatenate([block[0] for block in clip])
         joints, std = self._finish(found, smoothed=groups is not None)
         return (joints, std) if return_std else joints
@@ -205,8 +209,11 @@ class PoseTracker(BaseEstimator):
         frame gets the joints between its neighbours', and a wide spread.
         """
         check_is_fitted(self, "rows_")
-        for block in smooth_stream(self.stages_.estimates(frames, self.n_jobs), self.strength_):
+        for block in self._in_time(self.stages_.estimates(frames, self.n_jobs)):
             yield from zip(*self._finish(block, smoothed=True), strict=True)
+
+    def _in_time(self, blocks: Iterable[list[np.ndarray]]) -> Iterator[tuple[np.ndarray, ...]]:
+        return smooth_stream(blocks, self.strength_, self.motions_)
 
     def _finish(self, found: Sequence[np.ndarray], smoothed: bool) -> np.ndarray:
         """From `Stages.estimates` to joints and spreads in the user's units: (2, N, J, d)."""
@@ -218,3 +225,7 @@ class PoseTracker(BaseEstimator):
         result = np.full((2, len(joints), len(self.labelled_), joints.shape[2]), np.nan)
         result[:, :, self.labelled_] = joints, std
         return result
+
+
+def _error(data: Labelled, joints: np.ndarray) -> float:
+    return mean_distance((joints - data.joints) * data.units)

@@ -1,0 +1,52 @@
+"""The ensemble's memory: the poses of the training rows that look most like a new one.
+
+A GP goes on past its data, so a small shift in the features, such as another body brings, carries
+it off a pose that it has seen. A copied pose cannot be carried off.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import softmax
+
+from posegp.gp.kernel import smallest
+from posegp.gp.mixture import Mixture
+
+FADE = 6.0  # the furthest neighbour's weight is exp(-FADE) of an exact match's
+FLOOR = 0.1  # even an exact match is only about ten times as sure as a usual one
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    """One Gaussian on each of the `count` nearest rows' poses.
+
+    Attributes:
+        poses: (G, P) standardised.
+        usual: the median squared distance from a held-out row to its nearest.
+        variances: (P,) of the error at about that distance.
+    """
+
+    poses: np.ndarray
+    count: int
+    usual: float
+    variances: np.ndarray
+
+    @classmethod
+    def fit(cls, poses: np.ndarray, count: int, sq: np.ndarray, truth: np.ndarray) -> "Nearest":
+        """From held-out rows' poses, and distances (N, G) that are infinite to their own fold."""
+        count = min(count, int(np.isfinite(sq).sum(axis=1).min()))
+        least = sq.min(axis=1)
+        usual = float(np.median(least)) or float(least.mean()) or 1.0
+        rough = cls(poses, count, usual, np.ones(poses.shape[1]))
+        return replace(rough, variances=np.mean((rough(sq).mean - truth) ** 2, axis=0) + 1e-6)
+
+    def __call__(self, sq: np.ndarray) -> Mixture:
+        rows = smallest(sq, self.count)
+        far = np.take_along_axis(sq, rows, axis=1).astype(float) / self.usual
+        weights = softmax(-FADE * far / (far.max(axis=1, keepdims=True) + 1e-12), axis=1)
+        growth = np.sqrt(FLOOR + np.minimum(far, 100))
+        return Mixture(weights, self.poses[rows], growth[..., None] * self.variances)
+
+    def trust(self, sq: np.ndarray) -> np.ndarray:
+        """What to multiply this member's share by (N,): more, the closer the match."""
+        return 1 / (FLOOR + np.minimum(sq.min(axis=1).astype(float) / self.usual, 1e6))
