@@ -1,24 +1,24 @@
 """The gate's solver beside scikit-learn's saga, on 4,000 rows and 30 classes.
 
-saga would take a very long time to converge here. So it gets a fixed number of passes, and our
-solver is timed to the objective that saga has then reached, by loosening its tolerances.
+saga would take hours to converge here, so it gets a fixed number of passes. Where it has not
+reached our objective by then, the ratio of the times is a lower bound.
 """
 
 import warnings
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.measure import make_table, timed
-from posegp.experts import gate, partition
+from posegp import SparseLogisticGate
+from posegp.experts import partition
 
 N, CLASSES, ALPHA = 4000, 30, 0.002
-PASSES = {1000: 60, 10_000: 10}  # by the number of features
+PASSES = {1000: 120, 10_000: 36}  # by the number of features
 
 
 def run() -> Iterator[dict[str, Any]]:
@@ -29,21 +29,15 @@ def run() -> Iterator[dict[str, Any]]:
         race = partial(fit, X=X.astype(np.float32), labels=labels)
         saga = LogisticRegression(C=1 / (N * ALPHA), l1_ratio=1, solver="saga", random_state=0)
         peer_seconds, goal = race(saga.set_params(max_iter=passes))
-        for tol in 0.3 ** np.arange(9):
-            with patch.multiple(gate, TOL=tol, PATH_TOL=max(tol, gate.PATH_TOL)):
-                seconds, reached = race(gate.SparseLogisticGate(ALPHA))
-            if reached <= goal:
-                break
-        whole, best = race(gate.SparseLogisticGate(ALPHA))
+        seconds, reached = race(SparseLogisticGate(ALPHA))
         yield {
             "D": d,
-            "saga (s)": peer_seconds,
-            "its objective": goal,
             "posegp (s)": seconds,
             "our objective": reached,
+            "saga's passes": passes,
+            "saga (s)": peer_seconds,
+            "its objective": goal,
             "ratio": peer_seconds / seconds,
-            "posegp, converged (s)": whole,
-            "final objective": best,
         }
 
 

@@ -25,12 +25,14 @@ from posegp import GPRegressor
 SIZES = [
     (100, 1, 1, False),
     (100, 10, 14, True),
+    (300, 3, 1, False),
     (300, 50, 14, True),
     (300, 1000, 60, False),
     (1000, 10, 1, False),
     (1000, 20, 14, True),
     (1000, 1000, 60, False),
     (1000, 1000, 14, True),
+    (3000, 10, 1, True),
     (3000, 1000, 60, False),
 ]
 TOL, MAX_ITER = 1e-5, 100
