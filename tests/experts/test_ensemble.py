@@ -6,6 +6,7 @@ from sklearn.datasets import make_friedman1
 
 from posegp import EnsembleGPRegressor, GPRegressor
 from posegp.experiments.toy import forward, make_toy, scores
+from posegp.experts import ensemble
 from posegp.experts.held_out import checked_stretches, fit_and_check
 from posegp.experts.relevance import whitening
 from posegp.experts.sequence import follow, smooth
@@ -151,3 +152,20 @@ def test_neighbours_do_not_spoil_a_noise_free_function():
     fits = (EnsembleGPRegressor(n_neighbors=k).fit(X[:400], Y[:400]) for k in (8, 0))
     with_them, without = (np.abs(fit.predict(X[400:]) - Y[400:]).mean() for fit in fits)
     assert with_them < 1.07 * without
+
+
+def test_a_redundant_feature_is_not_magnified():
+    (X, Y, clips), (new, truth, _) = moments(16, 1), moments(8, 2)
+    model = EnsembleGPRegressor().fit(np.hstack([X, X[:, :1]]), Y, clips)
+    assert model.weighting_.mixing is not None
+    copies = new[:, :1], new[:, :1].round(1)
+    exact, rounded = (np.abs(model.predict(np.hstack([new, c])) - truth).mean() for c in copies)
+    assert rounded < 2 * exact
+
+
+def test_a_clip_too_small_for_the_sample_still_validates(monkeypatch):
+    monkeypatch.setattr(ensemble, "MOST_GLOBAL_ROWS", 30)
+    X, y = make_toy(100)
+    model = EnsembleGPRegressor().fit(X, y, np.arange(100) == 1)
+    assert model.nearest_.count == 8
+    assert np.isfinite([*model.predict(X, return_std=True), model.predict_sequence(X)]).all()

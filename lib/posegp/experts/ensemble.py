@@ -38,10 +38,11 @@ MOST_GLOBAL_ROWS, MOST_ARD_ROWS = 4000, 1000
 class EnsembleGPRegressor(MixtureRegressor):
     """A blend of global GPs and local experts that adapts to the data, video or plain table.
 
-    1. Features are weighted by how well the pose explains them (`relevance.py`).
+    1. Features are weighted by how well the pose explains them, or, if they are few and all of
+       use, whitened (`relevance.py`).
     2. A global GP gets the kernel with the least held-out error (`held_out.py`). With at most 128
-       features, some perhaps useless, a second one learns a length scale for each. Both see at
-       most 4,000 rows.
+       weighted features, a second one learns a length scale for each. Both see about 4,000 rows
+       at most.
     3. Local experts cover the poses, behind a non-linear gate (`vote.py`).
     4. The nearest training rows offer their own poses (`nearest.py`).
     5. Held-out predictions set these members' shares and correct their spreads (`stacking.py`),
@@ -60,7 +61,7 @@ class EnsembleGPRegressor(MixtureRegressor):
         n_neighbors: how many nearest rows offer their poses; 0 for none.
 
     Attributes:
-        relevance_: (D,) each feature's weight, from 0 to 1.
+        relevance_: (D,) how well the pose explains each feature, from 0 to 1.
         blend_: its `shares` are the weights of each global GP, each partition and the neighbours.
         experts_: the global GPs, then the local experts: the first columns of the `Mixture`.
     """
@@ -101,6 +102,7 @@ class EnsembleGPRegressor(MixtureRegressor):
         self.y_scaler_ = Scaler.fit(Y)
         poses, loss = self.y_scaler_(Y), Loss.of(self.y_scaler_)
         places, sample = poses * loss.metric, partition.evenly(len(X), MOST_GLOBAL_ROWS)
+        sample = np.union1d(sample, np.unique(folds, return_index=True)[1])  # miss no small fold
         self.weighting_, self.relevance_ = choose_weighting(
             X[sample], places[sample] if self.relevance else None, folds[sample], loss.power == 1
         )
@@ -147,7 +149,10 @@ class EnsembleGPRegressor(MixtureRegressor):
         return self
 
     def predict_sequence(self, X: Any) -> np.ndarray:
-        """Predict one clip, whose rows are in time order at the training clips' frame rate."""
+        """Predict one clip, whose rows are in time order at the training clips' frame rate.
+
+        Where held-out clips gained by it, the path is drawn towards the training movements.
+        """
         clip, scaler = self.predict_distribution(X), self.y_scaler_
         scaled = (clip.means - scaler.mean) / scaler.scale, clip.variances / scaler.scale**2
         return shaped_like_targets(self, scaler.undo(self.timing_(Mixture(clip.weights, *scaled))))

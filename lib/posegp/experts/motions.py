@@ -105,7 +105,7 @@ class Motions:
         return replace(cls.of(poses, speeds), share=share), path + share * pull
 
     def __call__(self, clip: Clip) -> np.ndarray:
-        """The clip's path (N, P), drawn. Rows of NaN stay so."""
+        """The clip's path (N, P), `share` of the way to the recalled poses. NaN rows stay NaN."""
         path = clip.path.copy()
         for start in range(0, len(path), PIECE):
             around = slice(max(start - MARGIN, 0), start + PIECE + MARGIN)

@@ -34,16 +34,16 @@ class Nearest:
     @classmethod
     def fit(cls, poses: np.ndarray, count: int, sq: np.ndarray, truth: np.ndarray) -> "Nearest":
         """From held-out rows' poses, and distances (N, G) that are infinite to their own fold."""
-        count = min(count, int(np.isfinite(sq).sum(axis=1).min()))
-        least = sq.min(axis=1)
-        usual = float(np.median(least)) or float(least.mean()) or 1.0
-        rough = cls(poses, count, usual, np.ones(poses.shape[1]))
+        rounding = 1e-6 * np.mean(sq, where=np.isfinite(sq), dtype=float)  # if rows have twins
+        usual = float(max(np.median(sq.min(axis=1)), rounding)) or 1.0
+        rough = cls(poses, min(count, len(poses)), usual, np.ones(poses.shape[1]))
         return replace(rough, variances=np.mean((rough(sq).mean - truth) ** 2, axis=0) + 1e-6)
 
     def __call__(self, sq: np.ndarray) -> Mixture:
         rows = smallest(sq, self.count)
         far = np.take_along_axis(sq, rows, axis=1).astype(float) / self.usual
-        weights = softmax(-FADE * far / (far.max(axis=1, keepdims=True) + 1e-12), axis=1)
+        furthest = far.max(axis=1, keepdims=True, where=np.isfinite(far), initial=1e-12)
+        weights = softmax(-FADE * far / furthest, axis=1)
         growth = np.sqrt(FLOOR + np.minimum(far, 100))
         return Mixture(weights, self.poses[rows], growth[..., None] * self.variances)
 

@@ -47,12 +47,12 @@ def feature_relevance(X: np.ndarray, left: np.ndarray) -> np.ndarray:
 
 
 def whitening(X: np.ndarray, left: np.ndarray) -> np.ndarray:
-    """Mixtures (D, D) of the features, each scaled by its ratio of signal to noise.
+    """Mixtures (D, D) of the features, each scaled by its signal's spread over its noise's.
 
     Moments of one shape err together, so a difference of two can say more than either does.
     """
-    total = X.T @ X + 1e-4 * len(X) * np.eye(X.shape[1])
-    noise, axes = eigh(left.T @ left, total)
+    ridge = 1e-4 * len(X) * np.eye(X.shape[1])  # a mixture that never varied counts as all noise
+    noise, axes = eigh(left.T @ left + ridge, X.T @ X + ridge)
     weights = np.sqrt(np.clip(1 - noise, 1e-6, 1) / np.maximum(noise, 1e-3))
     return axes * weights / weights.max() * np.sqrt(len(X))
 
@@ -93,8 +93,8 @@ def choose_weighting(
         explained = feature_relevance(Z, left)
         if explained.any():  # among many features, weak cues add up: shrink them less
             relevance = (explained / explained.max()) ** (0.5 if narrow else 0.25)
-        if joints and narrow and len(X) >= 20 * X.shape[1] and explained.min() > 0.25:
-            # A few features that are all of use need no sifting, only their noise evened out.
+        if joints and narrow and len(X) >= 20 * X.shape[1] and 0.25 < explained.min() < 0.995:
+            # A few noisy features that are all of use need no sifting, only their noise evened out.
             every = np.arange(X.shape[1])
             return Weighting(every, scaler, dtype.name, whitening(Z, left)), relevance
     if narrow:  # the second GP may yet find a use for any of them

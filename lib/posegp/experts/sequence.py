@@ -72,7 +72,7 @@ class Timing:
     """How far to trust time. The defaults ignore it.
 
     Attributes:
-        first: the mixture's first local expert. The global GPs before it have no branch to follow.
+        first: the mixture's first column after the global GPs, which have no branch to follow.
         metric: (P,) multiplies the outputs when a move is measured.
         step: for `follow`; infinity is off.
         strength: for `smooth`.

@@ -34,7 +34,7 @@ class Search:
     enough: float
 
     def run(self, theta: np.ndarray, optimizer: str, max_iter: int) -> tuple[float, np.ndarray]:
-        """The least cost found from `theta`, and its place."""
+        """The least cost near `theta`, to within `enough`, and its place."""
         theta = np.clip(theta, self.low, self.high)
         if optimizer == "lbfgs" and len(theta) <= 3 + NEWTON_LENGTHS:
             cost, theta, arrived = self._newton(theta, min(max_iter, NEWTON_STEPS))
