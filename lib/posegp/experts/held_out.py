@@ -100,7 +100,7 @@ def tune_kernel(
                 residuals[held] -= Posterior.fit(kernel, K, Y[~held]).mean(k)
         return loss(residuals)
 
-    found = {s: hill_climb(partial(cost, s), (-6, 0, 5), (-10, -2, 3)) for s in shapes}
+    found = {s: hill_climb(partial(cost, s), (-6, 0, 5), (-15, -2, 3)) for s in shapes}
     shape = min(found, key=lambda s: found[s][1])
     return candidate(shape, *found[shape][0])
 
