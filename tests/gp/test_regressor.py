@@ -4,6 +4,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 
 from posegp import GPRegressor
+from posegp.experiments.toy import make_toy
 from posegp.gp import Kernel, Scaler
 
 
@@ -75,3 +76,10 @@ def test_noise_is_not_lost_on_the_way_up_from_a_subsample():
         start = Kernel(3.0, noise=0.1)
         quick, direct = (GPRegressor(kernel=k).fit(X, Y[:, 0]) for k in (None, start))
         assert quick.log_marginal_likelihood_value_ > direct.log_marginal_likelihood_value_ - 1
+
+
+@pytest.mark.parametrize("seed", [1, 4, 9, 10])
+def test_loud_noise_is_not_taken_for_a_very_short_length_scale(seed):
+    new, truth = make_toy(500, 5, 99)
+    model = GPRegressor(ard=True).fit(*make_toy(300, 5, seed))
+    assert np.std(model.predict(new) - truth) < 0.75 * truth.std()

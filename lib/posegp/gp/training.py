@@ -70,7 +70,7 @@ def fit_kernel(
         enough = tol * y.size * (1 if last else 20) + 0.01 * (n_lengths - 1)
         search = Search(starts[0], x, y, d, belief, low, high, enough)
         ends = []
-        for first in starts[: 3 if n <= TINY and prior is None else 1]:
+        for first in starts[: None if n <= TINY and prior is None else 1]:
             theta = replace(first, length_scale=first.length_scale * np.ones(n_lengths)).theta
             ends.append(search.run(theta, optimizer, max_iter))
         kernel = starts[0].with_theta(min(ends, key=itemgetter(0))[1])
@@ -83,9 +83,14 @@ def fit_kernel(
 def _guesses(
     X: np.ndarray, Y: np.ndarray, sq: np.ndarray, shape: str, reach: float
 ) -> list[Kernel]:
-    """Kernels with a long, a middling and a short length scale, the most likely first."""
+    """Kernels with a long, a middling and a short length scale, the most likely first.
+
+    One more is long and noisy. Without it, noisy data would pick the short one, which takes every
+    row for a stranger to the rest: a plateau that the search cannot leave.
+    """
     unit = float(np.mean(Y**2)) or 1.0
     guesses = [Kernel(reach * f, unit, unit / 100, unit / 10, shape) for f in (1, 0.3, 0.08)]
+    guesses.append(replace(guesses[0], noise=unit / 2))
     return sorted(
         guesses, key=lambda k: Posterior.fit(k, k(X, X, sq), Y).negative_log_likelihood(Y)
     )
