@@ -12,10 +12,12 @@ from posegp.features import HMAX, SiftGrid
 
 
 def run() -> Iterator[dict[str, Any]]:
-    X, Y = make_table(10_000, 20, 14)
+    X, Y = make_table(30_000, 20, 14)
     frames = np.tile(studio.sign_scene(128, shape=(240, 320)).frames, (32, 1, 1, 1))
+    experts = LocalGPRegressor(gate="inverse_variance")
     jobs = {
-        "experts, 10,000 rows": (LocalGPRegressor(gate="inverse_variance"), "fit", X, Y),
+        "experts, 10,000 rows": (experts, "fit", X[:10_000], Y[:10_000]),
+        "experts, 30,000 rows": (experts, "fit", X, Y),
         "HMAX, 512 frames": (HMAX().fit(frames), "transform", frames[:512]),
         "SiftGrid, 4,096 frames": (SiftGrid().fit(frames), "transform", frames),
     }

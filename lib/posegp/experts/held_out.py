@@ -119,7 +119,9 @@ def fit_and_check(
     sq = sq_distances(exact, exact)
     expert = Expert.fit(rows, exact, poses, learn, sq)
     dtype = expert.kernel.quick_dtype(len(X))
-    K, k = expert.kernel(exact, exact, sq, dtype), expert.kernel(new, X, dtype=dtype)
+    K = expert.kernel(exact, exact, sq, dtype)
+    del sq  # the largest array here
+    k = expert.kernel(new, X, dtype=dtype)
     means, variances = (np.tile(prior, (len(new), 1)) for prior in (expert.mean, expert.scale**2))
     for fold in np.unique(new_folds):
         asked, kept = new_folds == fold, np.flatnonzero(folds != fold)

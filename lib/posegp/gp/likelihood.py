@@ -8,7 +8,7 @@ from scipy.linalg import blas, get_blas_funcs, get_lapack_funcs
 from posegp.gp.kernel import Kernel
 from posegp.gp.posterior import Posterior
 
-LARGE = 400  # from this many rows on, float32 halves the time
+LARGE = 250  # from this many rows on, float32 saves up to half the time
 
 
 def negative_log_likelihood(
