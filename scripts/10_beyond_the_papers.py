@@ -87,10 +87,15 @@ rivals.round(3)
 #    likelihood is flattered by the near-copies.
 # 2. **The Matérn kernel.** Let the tuning also try a rougher kernel than the squared exponential.
 #    It can make a sharp turn without needing a short length scale everywhere.
-# 3. **Feature relevance.** Shrink the features that say nothing about the pose.
+# 3. **Feature relevance.** Shrink the features that say nothing about the pose. If there are few
+#    and all say something, as with moments, mix them so that the noise they share cancels.
 # 4. **Local experts,** as in notebook 2. Held-out error sets their share beside the global GP's.
-# 5. **Calibration.** Rescale the variances until held-out intervals hold what they claim.
-# 6. **Time.** Prefer experts that agree from frame to frame, then smooth.
+# 5. **Nearest poses.** Also copy the poses of the most alike training frames, and trust them more
+#    the closer they are. A new body shifts the features a little. That can carry a GP off a pose
+#    that it knows, but not a copy.
+# 6. **Calibration.** Rescale the variances until held-out intervals hold what they claim.
+# 7. **Time.** Prefer experts that agree from frame to frame, and smooth. If it helps held-out
+#    clips, also ask which run of training poses the clip is replaying, and lean towards that.
 #
 # Relevance deserves a closer look. One feature alone predicts the pose badly, so turn the question
 # round: how well does the pose predict the feature? Let $\hat x_{nd}$ be the held-out prediction
@@ -102,8 +107,8 @@ rivals.round(3)
 # \frac{\sum_n (x_{nd} - \hat x_{nd})^2}{\sum_n (x_{nd} - \bar x_d)^2}\right).
 # $$
 #
-# Below, the prediction is a plain linear fit. The library adds curved terms, so the two should
-# agree well but not exactly.
+# Below, the prediction is a plain linear fit. The library uses a GP, and weights each feature by a
+# root of $r_d$, so the two should agree well but not exactly.
 
 # %%
 X, Y, X_new, _ = sign.table()
@@ -182,24 +187,26 @@ assert np.isclose(factor, calibrate(scaled_errors[:, None, None]).item(), rtol=1
 viz.say(f"The spreads should be multiplied by {factor:.2f}.")
 
 # %% [markdown]
-# **Try it.** Switch the ideas off one at a time; each new setting takes a second or two to fit.
+# **Try it.** Switch the ideas off one at a time. To refit quickly, this uses every second frame.
 # The left panel sorts the silhouette test frames by their error. Watch the worst frames, at its
-# right end, with *local experts* and *held-out tuning* both off. Then switch off *calibration*, and
-# watch the right panel.
-
+# right end, with *local experts* and *held-out tuning* both off. Then switch off *calibration* and
+# *nearest poses*, and watch the right panel.
 
 # %%
+brief = replace(shapes, train=shapes.train[::2], test=shapes.test[::2])
+
+
 def draw_ensemble(axes, time, **ideas):
-    trial = fit_ensemble(shapes, **ideas)
+    trial = fit_ensemble(brief, **ideas)
     joints = trial.in_time if time else trial.alone
-    pictures.draw_trial(axes, shapes, joints, trial.cover, "ensemble")
+    pictures.draw_trial(axes, brief, joints, trial.cover, "ensemble")
     axes[0].set_title(f"{sum(ideas.values()) + time} ideas", loc="left")
 
 
-plain = fit_ensemble(shapes, **dict.fromkeys(ablation.ENSEMBLE_STEPS.values(), False))
+plain = fit_ensemble(brief, **dict.fromkeys(ablation.ENSEMBLE_STEPS.values(), False))
 viz.explore(
     draw_ensemble,
-    pictures.trial_axes(shapes, plain.alone, "neck-to-spine lengths"),
+    pictures.trial_axes(brief, plain.alone, "neck-to-spine lengths"),
     alt="Sorted errors of the ensemble below those of one GP, and its calibration curve.",
     **{name: viz.switch(step[2:], True) for step, name in ablation.ENSEMBLE_STEPS.items()},
     time=viz.switch("time", True),
@@ -235,11 +242,12 @@ viz.show(fig, alt="A frame and three slightly warped and relit copies, whose joi
 # 5. **Time.** Smooth each joint as much as held-out clips say, and lean least on doubtful frames.
 #
 # Labels are the costly part, so the tracker gets only every third training frame. The next cell
-# fits five trackers, which takes a few seconds.
+# fits a tracker for all sixteen choices of the first four ideas, in ten seconds or so.
 
 # %%
 few = replace(sign, train=sign.train[::3])
 fit_tracker = ablation.remembered(ablation.try_tracker)
+ablation.fit_every_choice(fit_tracker, few, ablation.TRACKER_STEPS)
 ladder = ablation.climb(fit_tracker, few, ablation.TRACKER_STEPS)
 
 fig, ax = viz.figure(width=6, height=2.4)
@@ -264,7 +272,7 @@ assert DATA != "generated" or ratio < 0.6
 #
 # **Try it.** Switch off the *second stage* and step through the frames: the skeleton keeps its
 # shape but slips off the hands. Ellipses show two standard deviations. Find a frame where a wrist
-# is wrong, and see whether its ellipse has grown. A new setting takes a few seconds to fit.
+# is wrong, and see whether its ellipse has grown.
 
 
 # %%
