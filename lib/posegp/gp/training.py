@@ -13,7 +13,7 @@ from posegp.gp.search import Search
 OPTIMIZERS = ("lbfgs", "scg", None)
 SMALL = 250  # more rows than this start from a fit to a third of them
 TINY = 50  # so few rows give a likelihood with several peaks, and trying every guess is cheap
-MANY_LENGTHS, FEW_STEPS = 256, 15
+MANY_LENGTHS, FEW_STEPS = 256, 20
 
 
 def fit_kernel(
