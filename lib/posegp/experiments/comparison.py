@@ -14,7 +14,7 @@ import posegp
 from posegp.datasets import Recording
 from posegp.datasets.splits import Split
 from posegp.experiments.cache import cached_features
-from posegp.experiments.methods import BASELINES, cover, error, run_tasks
+from posegp.experiments.methods import BASELINES, cover, error, in_sequence, run_tasks
 from posegp.experiments.report import summarise
 from posegp.experts.partition import expert_size
 from posegp.features import HMAX, SiftGrid
@@ -88,8 +88,7 @@ def _on_features(
     found = {name: _outcome(model, X_new, test.joints) for name, model in models.items()}
     found |= {name: Outcome(f(X, train.joints, clips, X_new)) for name, f in BASELINES.items()}
     found[ENSEMBLE] = _outcome(ensemble, X_new, test.joints)
-    each_clip = np.split(X_new, np.flatnonzero(test.groups[1:] != test.groups[:-1]) + 1)
-    smooth = np.concatenate([ensemble.predict_sequence(clip) for clip in each_clip])
+    smooth = in_sequence(ensemble, X_new, test.groups)
     return found | {SEQUENCE: Outcome(smooth.reshape(test.joints.shape))}
 
 

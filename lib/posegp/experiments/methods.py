@@ -42,6 +42,12 @@ def cover(lower: np.ndarray, upper: np.ndarray, truth: np.ndarray) -> float:
     return 100 * float(np.mean((lower.ravel() <= truth.ravel()) & (truth.ravel() <= upper.ravel())))
 
 
+def in_sequence(model: Any, X: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """`predict_sequence` on each clip of X in turn. The clips must lie one after another."""
+    clips = np.split(X, np.flatnonzero(groups[1:] != groups[:-1]) + 1)
+    return np.concatenate([model.predict_sequence(clip) for clip in clips])
+
+
 def run_tasks(
     tasks: Iterable[tuple[str, Callable[[], Any]]], total: int, n_jobs: int | None, progress: bool
 ) -> list[Any]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from posegp.datasets import Recording
-from posegp.experiments.methods import BASELINES
+from posegp.experiments.methods import BASELINES, in_sequence
 from posegp.experiments.silhouettes_data import normalise
 from posegp.experts import EnsembleGPRegressor
 from posegp.features import AltMoments, SilhouetteDescriptor
@@ -51,14 +51,16 @@ def _moments(recording: Recording) -> np.ndarray:
     return AltMoments().transform(recording.frames)
 
 
+def _baselines(X: np.ndarray, train: Recording, new: np.ndarray) -> Rows:
+    joints = normalise(train.joints).reshape(-1, 12, 2)
+    return {name: f(X, joints, train.groups, new).reshape(-1, 24) for name, f in BASELINES.items()}
+
+
 def simple(train: Recording, test: Recording, seed: int) -> Rows:
     """The baselines, on standardised moments."""
-    (X, Y, groups), new = as_table(train), _moments(test)
-    joints, spread = Y.reshape(-1, 12, 2), X.std(axis=0)
-    return {
-        name: BASELINES[name](X / spread, joints, groups, new / spread).reshape(-1, 24)
-        for name in BASELINES
-    }
+    X, new = _moments(train), _moments(test)
+    spread = X.std(axis=0)
+    return _baselines(X / spread, train, new / spread)
 
 
 def sma(train: Recording, test: Recording, seed: int) -> Rows:
@@ -82,12 +84,10 @@ def published(train: Recording, test: Recording, seed: int) -> Rows:
 
 
 def _ensemble(X: np.ndarray, train: Recording, new: np.ndarray, test: Recording, seed: int) -> Rows:
-    """The test clips must lie one after another."""
     model = EnsembleGPRegressor(random_state=seed).fit(X, normalise(train.joints), train.groups)
-    clips = np.split(new, np.flatnonzero(test.groups[1:] != test.groups[:-1]) + 1)
     return {
         "Ensemble": model.predict(new),
-        "Ensemble, sequence": np.concatenate([model.predict_sequence(clip) for clip in clips]),
+        "Ensemble, sequence": in_sequence(model, new, test.groups),
     }
 
 
@@ -99,9 +99,7 @@ def ensemble(train: Recording, test: Recording, seed: int) -> Rows:
 def described(train: Recording, test: Recording, seed: int) -> Rows:
     """The baselines and the ensemble, on `SilhouetteDescriptor` in place of the moments."""
     X, new = (SilhouetteDescriptor().transform(part.frames) for part in (train, test))
-    joints = normalise(train.joints).reshape(-1, 12, 2)
-    rows = {name: f(X, joints, train.groups, new).reshape(-1, 24) for name, f in BASELINES.items()}
-    return rows | _ensemble(X, train, new, test, seed)
+    return _baselines(X, train, new) | _ensemble(X, train, new, test, seed)
 
 
 def tracker(train: Recording, test: Recording, seed: int) -> Rows:

@@ -17,7 +17,7 @@ from posegp._parallel import parallel_map
 from posegp.datasets import Recording
 from posegp.experiments import humaneva, sign_language
 from posegp.experiments.cache import cached_features
-from posegp.experiments.methods import run_tasks
+from posegp.experiments.methods import in_sequence, run_tasks
 from posegp.experiments.report import Report, summarise
 from posegp.experiments.silhouettes_data import ARMS, joint_errors, make_splits, normalise
 from posegp.features import HMAX, AltMoments, SiftGrid
@@ -116,8 +116,7 @@ def try_ensemble(task: Task, off: frozenset[str] = frozenset(), seed: int = 0) -
     model = EnsembleGPRegressor(random_state=seed)
     model.set_params(**{name: 0 if name.startswith("n_") else False for name in off})
     forecast = model.fit(X, Y, train.groups).predict_distribution(X_new)
-    clips = np.split(X_new, np.flatnonzero(test.groups[1:] != test.groups[:-1]) + 1)
-    in_time = np.concatenate([model.predict_sequence(clip) for clip in clips])
+    in_time = in_sequence(model, X_new, test.groups)
     cover = _cover(forecast.cdf(truth)[:, Y.any(axis=0)])
     return Trial(forecast.mean, in_time, cover, np.full(len(LEVELS), np.nan))
 
