@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: lab reproduce test check notebooks site bench
+.PHONY: lab reproduce test test-blas check notebooks site bench
 
 lab: $(READY)
 	$(BIN)/jupyter lab notebooks/00_start_here.ipynb --ip=127.0.0.1 --ServerApp.root_dir=. --allow-root
@@ -13,6 +13,15 @@ reproduce: $(READY)
 
 test: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+
+# The numeric tests again, on OpenBLAS's kernels for an old processor, which round differently.
+test-blas: $(READY)
+ifeq ($(shell uname -m),x86_64)
+	OPENBLAS_CORETYPE=Nehalem OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 \
+		tests/gp tests/experts tests/latent tests/storage
+else
+	@echo "Skipped: the second BLAS kernel needs an x86-64 processor."
+endif
 
 check: $(READY)
 	$(BIN)/ruff check .

@@ -12,6 +12,7 @@ from posegp.experiments.methods import BASELINES
 from posegp.viz import humaneva as humaneva_pictures
 from posegp.viz import sign_language as sign_pictures
 from posegp.viz.output import render
+from tests.numeric import assert_close
 
 
 @pytest.fixture(autouse=True)
@@ -26,11 +27,11 @@ def test_the_papers_three_rows_use_the_same_experts():
     inverse, neighbours, gate = comparison.paper_models(X, joints, np.arange(90) // 15).values()
     for ours, theirs in zip(gate.experts_, neighbours.experts_, strict=True):
         np.testing.assert_array_equal(ours.rows, theirs.rows)
-        np.testing.assert_allclose(ours.kernel.theta, theirs.kernel.theta)
+        assert_close(ours.kernel.theta, theirs.kernel.theta)
     refitted = LocalGPRegressor(expert_size=30, gate="inverse_variance").fit(
         X, joints.reshape(90, 4)
     )
-    np.testing.assert_allclose(inverse.predict(X), refitted.predict(X))
+    assert_close(inverse.predict(X), refitted.predict(X))
     assert gate.gate_ is not None
 
 

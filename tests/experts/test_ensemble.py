@@ -11,6 +11,7 @@ from posegp.experts.held_out import checked_stretches, fit_and_check
 from posegp.experts.relevance import whitening
 from posegp.experts.sequence import follow, smooth
 from posegp.gp import Kernel, scaling
+from tests.numeric import assert_close
 
 
 def video(n_clips, seed):
@@ -44,13 +45,13 @@ def test_on_video_it_ignores_backgrounds_covers_and_uses_time():
     assert 0.85 <= np.mean((low <= y) & (y <= high)) <= 0.95
     path = np.concatenate([model.predict_sequence(clip) for clip in np.split(X, 10)])
     assert np.abs(path - y).mean() < 0.8 * np.abs(model.predict(X) - y).mean()
-    assert model.predict_sequence(X[:1]) == pytest.approx(model.predict(X[:1]))
+    assert_close(model.predict_sequence(X[:1]), model.predict(X[:1]), rel=1e-6)
 
 
 def test_time_is_ignored_when_the_rows_have_no_order():
     X, y = make_toy(200)
     model = EnsembleGPRegressor().fit(X, y)
-    np.testing.assert_allclose(model.predict_sequence(X), model.predict(X))
+    assert_close(model.predict_sequence(X), model.predict(X))
 
 
 @pytest.mark.parametrize("off", ["relevance", "tune", "matern", "n_partitions", "calibrate"])
@@ -69,7 +70,7 @@ def test_a_held_out_guess_does_not_depend_on_its_own_fold():
         )[1][0]
 
     clean, spoilt = guess(y), guess(y + 9 * (folds == 0))
-    np.testing.assert_allclose(clean[folds == 0], spoilt[folds == 0], rtol=1e-4)  # float32
+    assert_close(clean[folds == 0], spoilt[folds == 0], rel=1e-4)  # float32
     assert not np.allclose(clean[folds == 1], spoilt[folds == 1])
 
 
@@ -99,7 +100,7 @@ def test_smooth_solves_its_least_squares_problem_and_bridges_gaps():
     first, second = (np.diff(np.eye(12), order, axis=0) for order in (1, 2))
     A = np.diag(1 / variances[:, 0]) + 3 * second.T @ second + 3 / 20 * first.T @ first
     expected = np.linalg.solve(A, means / variances)
-    np.testing.assert_allclose(smooth(means, variances, 3.0), expected, atol=1e-6)
+    assert_close(smooth(means, variances, 3.0), expected, rel=1e-6)
 
 
 def moments(n_clips, seed, shift=0.0):
@@ -119,7 +120,7 @@ def test_whitening_evens_out_the_noise_and_drops_what_is_only_noise():
     X = left + 20 * rng.normal(size=(5000, 1)) * [1, -1, 0.5]
     mixing = whitening(X, left)
     noise, total = (np.cov((part @ mixing).T) for part in (left, X))
-    np.testing.assert_allclose(noise, np.diag(noise.diagonal()), atol=1e-4)
+    assert_close(noise, np.diag(noise.diagonal()), rel=1e-6)
     assert np.sort(total.diagonal())[1] < 1e-3 * total.max()
 
 
@@ -142,7 +143,7 @@ def test_neighbours_count_for_more_the_closer_they_are():
     assert seen.weights[:, -8:].sum() > 10 * strange.weights[:, -8:].sum() > 0
     np.testing.assert_allclose(strange.weights.sum(axis=1), 1)
     best = seen.weights[:, -8:].argmax(axis=1)
-    np.testing.assert_allclose(seen.means[:, -8:][np.arange(len(X)), best], Y, atol=1e-9)
+    assert_close(seen.means[:, -8:][np.arange(len(X)), best], Y, rel=1e-9)
 
 
 def test_neighbours_do_not_spoil_a_noise_free_function():

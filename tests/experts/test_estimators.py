@@ -7,6 +7,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import posegp
 from posegp.gp import scaling
+from tests.numeric import assert_close
 
 pytestmark = pytest.mark.filterwarnings("error")
 MODELS = ["GPRegressor", "LocalGPRegressor", "NeighborGPRegressor", "EnsembleGPRegressor"]
@@ -74,7 +75,7 @@ def test_shapes_follow_the_targets(make):
         mixture, shape = model.predict_distribution(NEW), (40, *y.shape[1:])
         parts = [*model.predict(NEW, return_std=True), mixture.mode, *mixture.interval(0.9)]
         assert {part.shape for part in parts} == {shape}
-        np.testing.assert_allclose(model.predict(NEW), mixture.mean)
+        assert_close(model.predict(NEW), mixture.mean)
 
 
 def test_data_frames_seeds_and_blocks_change_nothing(make, monkeypatch):

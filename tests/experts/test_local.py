@@ -6,6 +6,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from posegp import LocalGPRegressor, NeighborGPRegressor
 from posegp.experiments.toy import best_possible, make_toy, scores
 from posegp.experts.expert import Expert
+from tests.numeric import assert_close
 
 (X, y), NEW = make_toy(200, 1), make_toy(15, 1, random_state=1)[0]
 
@@ -31,7 +32,7 @@ def test_eqs_13_to_15(ard, gate):
     for i, expert in enumerate(model.experts_):
         assert set(expert.rows) == set(np.abs(y - model.centers_[i, 0]).argsort()[:70])
         mean, variance = textbook(expert.kernel, expert.rows, NEW, y[expert.rows].std())
-        np.testing.assert_allclose(mixture.means[:, i, 0], mean, atol=1e-7)
+        assert_close(mixture.means[:, i, 0], mean)
         np.testing.assert_allclose(mixture.variances[:, i, 0], variance, rtol=1e-5)
     weights = model.gate_.predict_proba(NEW) if model.gate_ else 1 / mixture.variances[..., 0]
     np.testing.assert_allclose(mixture.weights, weights / weights.sum(axis=1, keepdims=True))
@@ -55,13 +56,13 @@ def test_top_k_skips_the_other_experts(monkeypatch):
     monkeypatch.setattr(Expert, "predict", lambda e, k, s: asked.append(len(k)) or predict(e, k, s))
     top = model.set_params(top_k=1).predict(NEW)
     assert sum(asked) == len(NEW)
-    np.testing.assert_allclose(top, full.means[np.arange(15), full.weights.argmax(axis=1), 0])
+    assert_close(top, full.means[np.arange(15), full.weights.argmax(axis=1), 0])
 
 
 def test_any_classifier_can_be_the_gate_and_is_seeded():
     model = LocalGPRegressor(5, centers="random", gate=ExtraTreesClassifier(10))
     first = model.fit(X, y).predict_distribution(NEW).weights
-    np.testing.assert_allclose(first, model.gate_.predict_proba(NEW))
+    assert_close(first, model.gate_.predict_proba(NEW))
     np.testing.assert_array_equal(first, model.fit(X, y).predict_distribution(NEW).weights)
 
 

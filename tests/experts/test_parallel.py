@@ -14,6 +14,7 @@ from posegp._parallel import parallel_map
 from posegp.experiments.toy import make_toy
 from posegp.experts import expert
 from posegp.features import SiftGrid
+from tests.numeric import assert_close
 
 X, y = make_toy(400, 2)
 
@@ -33,7 +34,7 @@ def cluster():
 
 @pytest.mark.parametrize("make", [LocalGPRegressor, EnsembleGPRegressor])
 def test_two_jobs_give_the_serial_result(make):
-    np.testing.assert_allclose(make(n_jobs=2).fit(X, y).predict(X), make().fit(X, y).predict(X))
+    assert_close(make(n_jobs=2).fit(X, y).predict(X), make().fit(X, y).predict(X))
 
 
 def test_tasks_run_on_one_thread():
@@ -46,7 +47,7 @@ def test_a_cluster_gives_the_serial_result_even_if_a_worker_dies(cluster, tmp_pa
     with joblib.parallel_config(backend="sequential"):
         serial = LocalGPRegressor(8).fit(X, y).predict(X)
         features = SiftGrid().fit_transform(frames)
-    np.testing.assert_allclose(LocalGPRegressor(8, n_jobs=-1).fit(X, y).predict(X), serial)
+    assert_close(LocalGPRegressor(8, n_jobs=-1).fit(X, y).predict(X), serial)
     np.testing.assert_array_equal(SiftGrid(n_jobs=-1).fit_transform(frames), features)
 
     here, real = os.getpid(), expert.fit_kernel
@@ -60,5 +61,5 @@ def test_a_cluster_gives_the_serial_result_even_if_a_worker_dies(cluster, tmp_pa
         os.kill(os.getpid(), signal.SIGKILL)
 
     monkeypatch.setattr(expert, "fit_kernel", partial(dies_once, tmp_path / "died"))
-    np.testing.assert_allclose(LocalGPRegressor(8, n_jobs=-1).fit(X, y).predict(X), serial)
+    assert_close(LocalGPRegressor(8, n_jobs=-1).fit(X, y).predict(X), serial)
     assert (tmp_path / "died").exists()

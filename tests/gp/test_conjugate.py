@@ -7,6 +7,7 @@ from scipy.optimize import minimize, rosen, rosen_der
 from posegp import scg
 from posegp.gp import minimize_batch
 from posegp.gp.conjugate import NOT_FINITE
+from tests.numeric import assert_close
 
 
 @pytest.mark.parametrize("jac", [rosen_der, None])
@@ -55,7 +56,7 @@ def test_problems_in_a_batch_do_not_affect_each_other():
     assert together.status[1] == NOT_FINITE
     for row in (0, 2, 3):
         alone = minimize_batch(objective, starts[[row]], max_iter=15)
-        np.testing.assert_allclose(together.x[row], alone.x[0])
+        assert_close(together.x[row], alone.x[0])
 
 
 def test_steps_back_from_where_the_objective_is_undefined():

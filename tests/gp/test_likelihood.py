@@ -8,6 +8,7 @@ from sklearn.gaussian_process.kernels import RBF, Matern
 
 from posegp.gp import Kernel, Posterior, Prior, likelihood, negative_log_likelihood, sq_distances
 from posegp.gp.likelihood import Likelihood
+from tests.numeric import assert_close, differences
 
 rng = np.random.default_rng(0)
 X, Y = rng.normal(size=(25, 3)), rng.normal(size=(25, 2))
@@ -18,16 +19,11 @@ KERNELS = [
 ]
 
 
-def central_differences(function, x):
-    steps = 1e-6 * np.eye(x.size).reshape(-1, *x.shape)
-    return np.reshape([(function(x + h) - function(x - h)) / 2e-6 for h in steps], x.shape)
-
-
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_kernel_and_value_match_scikit_learn_and_scipy(kernel):
     oracle = (RBF if kernel.shape == "se" else Matern)(kernel.length_scale)
     K = 1.3 * oracle(X) + 0.2
-    np.testing.assert_allclose(kernel(X, X), K, atol=1e-10)
+    assert_close(kernel(X, X), K, rel=1e-10)
     expected = -multivariate_normal(cov=K + 0.1 * np.eye(25)).logpdf(Y.T).sum()
     assert negative_log_likelihood(kernel, X, Y)[0] == pytest.approx(expected)
 
@@ -35,28 +31,30 @@ def test_kernel_and_value_match_scikit_learn_and_scipy(kernel):
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("sq", [None, sq_distances(X, X)])
 def test_hyperparameter_gradient(kernel, sq):
-    expected = central_differences(
+    expected = differences(
         lambda theta: negative_log_likelihood(kernel.with_theta(theta), X, Y)[0], kernel.theta
     )
-    np.testing.assert_allclose(negative_log_likelihood(kernel, X, Y, sq)[1], expected, atol=1e-6)
+    assert_close(negative_log_likelihood(kernel, X, Y, sq)[1], expected)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_input_gradient(kernel):
-    expected = central_differences(lambda x: negative_log_likelihood(kernel, x, Y)[0], X)
-    np.testing.assert_allclose(negative_log_likelihood(kernel, X, Y)[2], expected, atol=1e-6)
+    expected = differences(
+        lambda x: negative_log_likelihood(kernel, x.reshape(X.shape), Y)[0], X.ravel()
+    )
+    assert_close(negative_log_likelihood(kernel, X, Y)[2], expected.reshape(X.shape))
 
 
 def test_prior_gradient():
     theta = KERNELS[2].theta
-    expected = central_differences(lambda theta: Prior().cost(theta)[0], theta)
-    np.testing.assert_allclose(Prior().cost(theta)[1], expected, atol=1e-7)
+    expected = differences(lambda theta: Prior().cost(theta)[0], theta)
+    assert_close(Prior().cost(theta)[1], expected)
 
 
 @given(st.integers(1, 9), st.integers(1, 9), st.integers(1, 5), st.integers(0, 99))
 def test_distances(n, m, d, seed):
     A, B = np.split(np.random.default_rng(seed).normal(size=(n + m, d)), [n])
-    np.testing.assert_allclose(sq_distances(A, B), cdist(A, B, "sqeuclidean"), atol=1e-12)
+    assert_close(sq_distances(A, B), cdist(A, B, "sqeuclidean"), rel=1e-12)
 
 
 def test_a_singular_matrix_gets_recorded_jitter():
@@ -79,19 +77,16 @@ def test_information_matches_its_definition_by_finite_differences(shape, length_
         return moved(X, X) + moved.noise * np.eye(len(X))
 
     inverse = np.linalg.inv(covariance(kernel.theta))
-    steps = 1e-5 * np.eye(len(kernel.theta))
-    U = [(covariance(kernel.theta + h) - covariance(kernel.theta - h)) / 2e-5 for h in steps]
-    U = np.array(U) @ inverse @ Y
+    U = np.moveaxis(differences(covariance, kernel.theta), -1, 0) @ inverse @ Y
     expected = np.einsum("inp,nm,jmp->ij", U, inverse, U) / 2
     for sq in (None, sq_distances(X, X)):
         found = Likelihood(kernel, X, Y, sq).information(most_outputs=2)
-        np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-8)
+        assert_close(found, expected)
 
 
 def test_the_priors_curvature_is_the_slope_of_its_gradient():
     theta, prior = np.array([0.3, -1.0, -2.0, 0.5, 3.0]), Prior()
-    slopes = [prior.cost(theta + h)[1] - prior.cost(theta - h)[1] for h in 1e-5 * np.eye(5)]
-    np.testing.assert_allclose(np.diag(prior.curvature(theta)), np.array(slopes) / 2e-5, atol=1e-7)
+    assert_close(np.diag(prior.curvature(theta)), differences(lambda t: prior.cost(t)[1], theta))
 
 
 @pytest.mark.parametrize("length_scale", [0.3, 3.0])
@@ -106,4 +101,4 @@ def test_float32_is_used_only_where_it_is_accurate(monkeypatch, length_scale, no
     assert (quick[0] == exact[0]) == (noise == 1e-7)
     assert quick[0] == pytest.approx(exact[0], abs=0.3)
     np.testing.assert_allclose(quick[1], exact[1], atol=0.5)
-    np.testing.assert_allclose(quick[2], exact[2], atol=0.02 * np.abs(exact[2]).max())
+    assert_close(quick[2], exact[2], rel=0.02)

@@ -6,6 +6,7 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from posegp import GPRegressor
 from posegp.experiments.toy import make_toy
 from posegp.gp import Kernel, Scaler
+from tests.numeric import assert_close
 
 
 def waves(n, d=3, seed=0, frequency=2.0):
@@ -25,10 +26,10 @@ def test_matches_scikit_learn_at_fixed_hyperparameters(length, standardize):
     scale = X.std(axis=0) if standardize else 1.0
     kernel = 1.5 * RBF(length * scale) + ConstantKernel(0.3) + WhiteKernel(0.05)
     oracle = GaussianProcessRegressor(kernel, alpha=0, optimizer=None, normalize_y=standardize)
-    np.testing.assert_allclose(
+    assert_close(
         ours.fit(X, Y).predict(new, return_std=True),
         oracle.fit(X, Y).predict(new, return_std=True),
-        atol=1e-9,
+        rel=1e-9,
     )
     assert ours.log_marginal_likelihood_value_ == pytest.approx(
         oracle.log_marginal_likelihood_value_

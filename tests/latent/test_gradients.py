@@ -9,14 +9,9 @@ from posegp.gp import Kernel
 from posegp.latent.inversion import Inversion
 from posegp.latent.network import Network, training_loss
 from posegp.latent.space import LEAST_NOISE, START, LatentSpace, select_active, training_cost
+from tests.numeric import assert_close, differences
 
 KERNEL = Kernel(0.8, 1.3, 0.2, 0.05)
-
-
-def differences(function, x, step=1e-6):
-    """The derivative along x's last axis, as the result's last axis."""
-    moves = step * np.eye(x.shape[-1])
-    return np.stack([(function(x + h) - function(x - h)) / (2 * step) for h in moves], axis=-1)
 
 
 @pytest.fixture(params=range(3))
@@ -32,7 +27,7 @@ def space(rng):
 def test_eq_1_gradient(rng):
     Y, vector = rng.randn(9, 3), np.append([0.3, -1, -6, 0.2], rng.randn(9, 2))
     expected = differences(lambda v: training_cost(v, Y)[0], vector)
-    assert_allclose(training_cost(vector, Y)[1], expected, rtol=1e-4, atol=1e-4)
+    assert_close(training_cost(vector, Y)[1], expected, rel=1e-6)
 
 
 def test_eq_1_is_a_gaussian_likelihood_plus_the_prior_on_the_points(rng):
@@ -55,18 +50,18 @@ def test_eqs_2_to_4_as_printed(space, rng):
     Z, Y = rng.randn(5, 2), rng.randn(5, 4)
     inverse, k = np.linalg.inv(KERNEL(space.Z, space.Z) + 0.05 * np.eye(15)), KERNEL(Z, space.Z)
     mean, variance = k @ inverse @ space.Y, 1.55 - np.diag(k @ inverse @ k.T)
-    assert_allclose(space.predict(Z)[0], mean)
+    assert_close(space.predict(Z)[0], mean)
     assert_allclose(space.predict(Z)[1], variance)
     misfit = np.sum((Y - mean) ** 2, axis=1) / (2 * variance)
-    assert_allclose(space.cost(Z, Y)[0], misfit + 2 * np.log(variance) + np.sum(Z**2, axis=1) / 2)
+    assert_close(space.cost(Z, Y)[0], misfit + 2 * np.log(variance) + np.sum(Z**2, axis=1) / 2)
 
 
 def test_eq_2_gradients_and_the_means_jacobian(space, rng):
     Z, Y = rng.randn(5, 2), rng.randn(5, 4)
     _, d_Z, d_Y = space.cost(Z, Y)
-    assert_allclose(d_Z, differences(lambda z: space.cost(z, Y)[0], Z), rtol=1e-5)
-    assert_allclose(d_Y, differences(lambda y: space.cost(Z, y)[0], Y), rtol=1e-5)
-    assert_allclose(space.jacobian(Z), differences(lambda z: space.predict(z)[0], Z), atol=1e-7)
+    assert_close(d_Z, differences(lambda z: space.cost(z, Y)[0], Z))
+    assert_close(d_Y, differences(lambda y: space.cost(Z, y)[0], Y))
+    assert_close(space.jacobian(Z), differences(lambda z: space.predict(z)[0], Z))
 
 
 def test_each_active_point_is_the_least_certain_given_those_before(rng):
@@ -81,12 +76,12 @@ def test_each_active_point_is_the_least_certain_given_those_before(rng):
 
 def test_the_networks_derivatives(rng):
     net, X, Y, weights = Network.random(3, 5, 2, rng), rng.randn(7, 3), rng.randn(7, 2), rng.rand(7)
-    assert_allclose(net.jacobian(X), differences(net, X), atol=1e-8)
-    assert_allclose(net.misfit(X, Y)[1], differences(lambda x: net.misfit(x, Y)[0], X), atol=1e-7)
+    assert_close(net.jacobian(X), differences(net, X), rel=1e-8)
+    assert_close(net.misfit(X, Y)[1], differences(lambda x: net.misfit(x, Y)[0], X))
     expected = differences(
         lambda v: training_loss(net.unpack(v), X, Y, weights, 0.3)[0], net.pack()
     )
-    assert_allclose(training_loss(net, X, Y, weights, 0.3)[1], expected, atol=1e-7)
+    assert_close(training_loss(net, X, Y, weights, 0.3)[1], expected)
 
 
 @pytest.mark.parametrize(("n_camera", "w2"), [(0, 0), (0, 3), (2, 3)])
@@ -97,8 +92,8 @@ def test_eqs_5_and_6_gradient_and_search(space, rng, n_camera, w2):
     states = rng.randn(5, 2 + width)
     values, gradient = problem.cost(states, rows)
     expected = differences(lambda s: problem.cost(s, rows)[0], states)
-    assert_allclose(gradient, expected, rtol=1e-5, atol=1e-5)
+    assert_close(gradient, expected)
     found, reached = problem.solve(states, 500)
-    assert_allclose(problem.cost(found, rows)[0], reached)
+    assert_close(problem.cost(found, rows)[0], reached)
     assert (reached < values).all()
     assert np.abs(problem.cost(found, rows)[1]).max() < 0.02 * np.abs(gradient).max()

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from sklearn.utils.estimator_checks import check_estimator
 
 from posegp import GPLVM, LatentPoseRegressor, SMARegressor
+from tests.numeric import assert_close
 
 MODELS = [LatentPoseRegressor, SMARegressor]
 
@@ -63,13 +64,13 @@ def test_a_number_for_w1_is_the_papers_cost_in_the_features_units():
     feedback = LatentPoseRegressor(feature_weight=3000).fit(X * [1, 5, 0.1], Y).feedback_
     first, second = X_NEW[:10], X_NEW[10:20]
     apart = np.sum((feedback.target(first) - feedback.target(second)) ** 2, axis=1)
-    assert_allclose(apart, 3000 * np.sum((first - second) ** 2, axis=1))
+    assert_close(apart, 3000 * np.sum((first - second) ** 2, axis=1))
 
 
 def test_the_papers_settings_start_from_the_active_set():
     model = LatentPoseRegressor(2, 20, 3000, 30, init="isomap", n_starts=1, start_from="active")
     model.fit(X, Y)
-    assert_allclose(model.starts_[:, :2], model.gplvm_.embedding_[model.gplvm_.active_])
+    assert_close(model.starts_[:, :2], model.gplvm_.embedding_[model.gplvm_.active_])
     assert error(model.predict(X_NEW)) < 0.05
     assert error(model.predict_sequence(X_NEW)) < 0.05
 

@@ -16,6 +16,7 @@ from posegp.features import HMAX
 from posegp.features.masks import damage_masks
 from posegp.tracking import copies
 from posegp.tracking.following import FollowingView
+from tests.numeric import assert_close
 
 QUICK = {"augment": False, "relevance": False, "refine": False}
 
@@ -101,7 +102,8 @@ def test_a_wider_picture_of_the_same_scene_is_not_taken_for_a_stretched_one(trac
 def test_track_is_predict_on_one_clip(tracker):
     streamed = np.array(list(tracker.track(iter(NEW_FRAMES))))
     whole = tracker.predict(NEW_FRAMES, np.zeros(200), return_std=True)
-    np.testing.assert_allclose(streamed.swapaxes(0, 1), whole)
+    assert_close(streamed[:, 0], whole[0])
+    assert_close(streamed[:, 1], whole[1])
 
 
 def test_clips_are_smoothed_apart_even_when_interleaved(plain):
