@@ -2,6 +2,12 @@
 
 Run `python -m tests.storage.make_fixtures` when the format's version rises. The files of a released
 version are never written again: every later release must open them.
+
+Version 2 has five more files, written by commit 6e2a6ef with few inducing points, for the parts
+that such small fits leave out. `ensemble_in_time` has whitening, nearest poses and all three uses
+of time; `ensemble_wide` has 260 features; `latent_pose_in_time` tracks a long clip;
+`tracker_following` follows a person and refines 2D joints; `tracker_3d` dims the background, has
+local experts and recalls movements.
 """
 
 from pathlib import Path

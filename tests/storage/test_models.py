@@ -15,9 +15,11 @@ from posegp.storage.classes import CLASSES, class_named, name_of
 from posegp.storage.upgrade import upgraded
 from posegp.tracking.views import View
 from tests.experts.test_motions import cycles
+from tests.numeric import assert_close
 from tests.storage.make_fixtures import MODELS, answers, fit
 
 HERE = Path(__file__).parent
+STORED = sorted(HERE.glob("version_*/*.posegp"))
 
 
 def round_trip(model, folder):
@@ -34,22 +36,32 @@ def test_answers_are_identical_after_loading(tmp_path, name):
     np.testing.assert_equal(answers(loaded, X), answers(model, X))
 
 
-@pytest.mark.parametrize("folder", sorted(HERE.glob("version_*")), ids=lambda path: path.name)
-@pytest.mark.parametrize("name", MODELS)
-def test_stored_files_still_open(folder, name):
-    model = posegp.load(folder / f"{name}.posegp")
+@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_stored_files_still_open(path):
+    model = posegp.load(path)
     clone(model)  # every setting is there
-    with np.load(folder / f"{name}.npz") as expected:
-        found = answers(model, expected["X"])
-        for key in set(expected) - {"X"}:  # another machine's BLAS and OpenCV round differently
-            np.testing.assert_allclose(found[key], expected[key], rtol=1e-2, atol=1e-2)
+    with np.load(path.with_suffix(".npz")) as file:
+        expected = dict(file)
+    found = answers(model, expected.pop("X"))
+    assert found.keys() == expected.keys()
+    # Between BLAS kernels, float32 parts differ by 2e-6. The search in `latent_pose` magnifies
+    # rounding to 4e-3; that in `latent_pose_in_time` takes too few steps to do so.
+    rel = 1e-2 if path.stem == "latent_pose" else 2e-5
+    for key in expected:
+        assert_close(found[key], expected[key], rel, what=key)
+
+
+def test_every_version_has_its_files():
+    for version in range(1, posegp.storage.FORMAT_VERSION + 1):
+        folder = HERE / f"version_{version}"
+        names = {path.stem for path in STORED if path.parent == folder}
+        assert set(MODELS) <= names == {path.stem for path in folder.glob("*.npz")}
 
 
 def test_every_public_model_is_covered():
     public = [getattr(posegp, name) for name in posegp.__all__]
     models = {cls for cls in public if isinstance(cls, type) and issubclass(cls, BaseEstimator)}
     assert models == {type(model) for model in MODELS.values()}
-    assert (HERE / f"version_{posegp.storage.FORMAT_VERSION}").is_dir()
     assert all(name_of(class_named(name)) == name for name in CLASSES)
     assert all(map(name_of, get_args(View)))  # a tracker picks one by its data
 
