@@ -33,7 +33,9 @@ def test_folds_test_each_row_once_and_keep_clips_whole(clips, use_clips):
 
 @pytest.mark.parametrize("groups", [None, np.zeros(900)])
 def test_without_clips_folds_are_runs_from_all_over_the_table(groups):
-    for _, test in make_folds(900, groups):
+    folds = make_folds(900, groups)
+    assert len(folds) > 1
+    for _, test in folds:
         assert np.mean(np.diff(test) == 1) > 0.9 and np.ptp(test) > 500
 
 
@@ -57,10 +59,14 @@ def test_the_library_loads_no_plotting_or_jupyter_code():
 
 def test_imports_point_up_the_layers():
     root, rank = Path(posegp.__file__).parent, {n: i for i, n in enumerate(LAYERS.split())}
+    assert set(rank) >= {path.parent.name for path in root.glob("*/__init__.py")}
     for path in root.rglob("*.py"):
         own = rank.get(path.relative_to(root).parts[0].removesuffix(".py"), -1)
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("posegp"):
-                for alias in node.names:
-                    layer = f"{node.module}.{alias.name}".split(".")[1]
-                    assert rank.get(layer, -1) <= own, f"{path.name} imports {layer}"
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert not getattr(node, "level", 0), f"{path.name} has a relative import"
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                for name in (prefix + alias.name for alias in node.names):
+                    if name.startswith("posegp."):
+                        layer = name.split(".")[1]
+                        assert rank.get(layer, -1) <= own, f"{path.name} imports {layer}"

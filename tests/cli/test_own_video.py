@@ -167,6 +167,6 @@ def test_a_mistake_ends_in_one_line(project, capsys, command, message):
 @pytest.mark.parametrize("model", ["GPRegressor", "PoseTracker"])
 def test_a_model_that_cannot_track(tmp_path, capsys, model):
     posegp.save(getattr(posegp, model)(), tmp_path / "other")
-    with pytest.raises(SystemExit):
+    with pytest.raises(SystemExit) as stop:
         main(["predict", str(tmp_path / "other"), "new.mp4", "-o", str(tmp_path / "out")])
-    assert model in capsys.readouterr().err
+    assert stop.value.code and model in capsys.readouterr().err

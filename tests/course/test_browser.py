@@ -182,11 +182,13 @@ def test_every_control_changes_its_picture(script, page, lab):
             alt = widget.picture.locator("img").get_attribute("alt")
             assert widget.picture.bounding_box()["width"] <= 800
             assert page.get_by_alt_text(alt, exact=True).count() == 1, "the still shows as well"
-            for gesture in widget.gestures():
+            gestures, buttons = list(widget.gestures()), widget.box.locator(".widget-button").all()
+            assert gestures or buttons, f"no control found in {alt!r}"
+            for gesture in gestures:
                 seen = {widget.pixels(), *(widget.pixels() for _ in gesture)}
                 assert errors(page) == []
                 assert len(seen) > 1, f"{gesture.__name__} changed nothing in {alt!r}"
-            for button in widget.box.locator(".widget-button").all():
+            for button in buttons:
                 with widget.redrawing():
                     button.click()
         assert errors(page) == []

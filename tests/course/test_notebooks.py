@@ -87,7 +87,9 @@ def test_it_reads_without_a_kernel(script):
     for output in outputs(notebook):
         assert output.output_type != "error"
         assert set(output.get("data", {})) <= {"text/html", "text/markdown", "text/plain"}
-    for *_, alt in notebooks.pictures(notebook):
+    pictures = list(notebooks.pictures(notebook))
+    assert pictures
+    for *_, alt in pictures:
         assert len(html.unescape(alt).split()) >= 5, f"{alt!r} says too little"
     words = notebooks.PICTURE.sub("", notebook_of(script).read_text("utf-8").replace('\\"', '"'))
     assert MACHINE_PATH.search(words) is None

@@ -34,7 +34,9 @@ def test_rotation_tag_agrees_with_opencv(tmp_path, rotation):
     frame[:16, :16] = 255
     path = write_video(tmp_path / "phone.mp4", [frame] * 3, rotation=rotation)
     expected = cv2.VideoCapture(str(path)).read()[1]
-    for upright in read_video(path):
+    frames = list(read_video(path))
+    assert len(frames) == 3
+    for upright in frames:
         np.testing.assert_array_equal(upright > 128, expected > 128)
         assert upright[0, 0, 0] < 128
 

@@ -29,6 +29,7 @@ def textbook(kernel, rows, new, scale):
 def test_eqs_13_to_15(ard, gate):
     model = LocalGPRegressor(4, 70, gate=gate, ard=ard).fit(X, y)
     mixture = model.predict_distribution(NEW)
+    assert len(model.experts_) == 4
     for i, expert in enumerate(model.experts_):
         assert set(expert.rows) == set(np.abs(y - model.centers_[i, 0]).argsort()[:70])
         mean, variance = textbook(expert.kernel, expert.rows, NEW, y[expert.rows].std())

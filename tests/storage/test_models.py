@@ -1,7 +1,6 @@
 """Every model comes back from a file as it went in, now and from each released version."""
 
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,8 @@ from sklearn.linear_model import LogisticRegression
 import posegp
 from posegp.storage.classes import CLASSES, class_named, name_of
 from posegp.storage.upgrade import upgraded
-from posegp.tracking.views import View
+from posegp.tracking.following import FollowingView
+from posegp.tracking.views import FixedView, SilhouetteView
 from tests.experts.test_motions import cycles
 from tests.numeric import assert_close
 from tests.storage.make_fixtures import MODELS, answers, fit
@@ -63,7 +63,12 @@ def test_every_public_model_is_covered():
     models = {cls for cls in public if isinstance(cls, type) and issubclass(cls, BaseEstimator)}
     assert models == {type(model) for model in MODELS.values()}
     assert all(name_of(class_named(name)) == name for name in CLASSES)
-    assert all(map(name_of, get_args(View)))  # a tracker picks one by its data
+
+
+def test_every_view_is_in_a_stored_tracker():  # a tracker picks one by its data
+    trackers = [posegp.load(path) for path in STORED if path.stem.startswith("tracker")]
+    views = {type(tracker.stages_.view) for tracker in trackers}
+    assert views == {FixedView, FollowingView, SilhouetteView}
 
 
 @pytest.fixture

@@ -50,7 +50,9 @@ def test_relevant_directions_find_the_mixture_that_matters():
     X, direction = rng.normal(size=(600, 20)).astype(np.float32), np.repeat([0.5, 0], [4, 16])
     fold = np.arange(600) % 2
     gp = fit_sparse(X, np.tanh(X @ direction)[:, None], fold, 300, 1.0, 0.03, rng)
-    for directions in relevant_directions(gp, X, fold, 5, rng):
+    maps = relevant_directions(gp, X, fold, 5, rng)
+    assert len(maps) == 3  # without each fold, and with both
+    for directions in maps:
         lengths = np.linalg.norm(directions, axis=0)
         assert abs(directions[:, 0] @ direction) > 0.98 * lengths[0]
         assert lengths[1] < 0.3 * lengths[0]
