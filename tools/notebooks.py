@@ -36,8 +36,8 @@ FINAL_CHECK = """
 def _final_check():
     import json
     from posegp.viz.exercises import Exercise
-    from posegp.viz.sweep import sweep
     from posegp.viz.widgets import EXPLORERS
+    from tools.sweep import sweep
 
     checks = {name: it for name, it in globals().items() if isinstance(it, Exercise)}
     for name, check in checks.items():
@@ -100,7 +100,9 @@ def execute_and_check(notebook: NotebookNode) -> dict:
     for cell in own:
         solutions = SOLUTION.findall(cell.source) if cell.cell_type == "markdown" else []
         cells += [cell, *map(nbformat.v4.new_code_cell, solutions)]
-    final = nbformat.v4.new_code_cell(FINAL_CHECK)
+    final = nbformat.v4.new_code_cell(
+        f"import sys; sys.path.insert(0, {str(ROOT)!r})\n{FINAL_CHECK}"
+    )
     notebook.cells = [*cells, final]
     execute(notebook)
     notebook.cells = own

@@ -6,7 +6,7 @@ import pytest
 
 from posegp import viz
 from posegp.viz import widgets
-from posegp.viz.sweep import sweep
+from tools.sweep import sweep
 
 
 @pytest.fixture

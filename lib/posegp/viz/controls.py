@@ -1,7 +1,7 @@
 """The controls that `explore` puts around a figure."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import ipywidgets
@@ -17,7 +17,6 @@ class Control:
 
     Attributes:
         value: a widget whose `value` is passed to the drawing function, or None for an action.
-        extremes: the settings that the tests try.
         box: what the reader sees above the picture, if anything.
         ax: the axes that take clicks, if any.
         press: called with x and y at a click on those axes, or with nothing by a button.
@@ -25,7 +24,6 @@ class Control:
     """
 
     value: Any = None
-    extremes: Sequence[Any] = field(default_factory=list)
     box: Any = None
     ax: Axes | None = None
     press: Callable[..., None] | None = None
@@ -63,7 +61,7 @@ def slider(
         options |= {"min": low, "max": high, "step": step}
         decimals = max(0, -int(np.floor(np.log10(step or (high - low) / 100))))
         widget = ipywidgets.FloatSlider(readout_format=f".{decimals}f", **options)
-    return Control(widget, [low, high], widget)
+    return Control(widget, widget)
 
 
 def player(label: str, n_frames: int, value: int = 0, *, fps: float = 10.0) -> Control:
@@ -81,13 +79,13 @@ def choice(label: str, options: Sequence[Any] | Mapping[str, Any], value: Any = 
     widget = ipywidgets.Dropdown(options=list(named.items()), **_look(label, "max-content"))
     if value is not None:
         widget.value = value
-    return Control(widget, list(named.values()), widget)
+    return Control(widget, widget)
 
 
 def switch(label: str, value: bool = False) -> Control:
     """True or False."""
     widget = ipywidgets.Checkbox(value=value, indent=False, **_look(label, "max-content"))
-    return Control(widget, [False, True], widget)
+    return Control(widget, widget)
 
 
 def button(label: str, action: Callable[[], None]) -> Control:
@@ -120,4 +118,4 @@ def clicks(ax: Axes, start: Any = ()) -> Control:
         kept = tuple(p for p in points.value if np.hypot(*(pixels(p) - pixels((x, y)))) > 10)
         points.value = kept if len(kept) < len(points.value) else (*kept, (x, y))
 
-    return Control(points, extremes=[()], ax=ax, press=toggle)
+    return Control(points, ax=ax, press=toggle)

@@ -5,10 +5,27 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import ipywidgets
+
+from posegp.viz.controls import Control
 from posegp.viz.output import overhang
 from posegp.viz.widgets import Explorer
 
 _PLACES = [(0.0, 0.0), (1.0, 1.0), (0.0, 1.0), (1.0, 0.0), (0.45, 0.55)]
+
+
+def _extremes(control: Control) -> list[Any]:
+    """The settings to try, apart from clicks on the picture."""
+    match widget := control.value:
+        case ipywidgets.FloatLogSlider():
+            return [widget.base**widget.min, widget.base**widget.max]
+        case ipywidgets.IntSlider() | ipywidgets.FloatSlider():
+            return [widget.min, widget.max]
+        case ipywidgets.Dropdown():
+            return [value for _, value in widget.options]
+        case ipywidgets.Checkbox():
+            return [False, True]
+    return [] if widget is None or control.drags else [()]  # `clicks`, with no points
 
 
 def _set(explorer: Explorer, values: dict[str, Any]) -> None:
@@ -21,7 +38,7 @@ def _set(explorer: Explorer, values: dict[str, Any]) -> None:
 
 def _moves(explorer: Explorer, name: str) -> Iterator[Callable[[], None]]:
     control = explorer.controls[name]
-    for value in control.extremes:
+    for value in _extremes(control):
         yield partial(setattr, control.value, "value", value)
     if control.ax is not None:
         for place in _PLACES:
@@ -69,7 +86,7 @@ def sweep(explorer: Explorer) -> dict[str, list[float]]:
         assert is_action or len(pictures) > 1, f"{name} changes nothing in {explorer.alt!r}."
         attempt(partial(_set, explorer, start))
     for end in (0, -1):
-        corner = {name: c.extremes[end] for name, c in controls.items() if c.extremes}
+        corner = {name: tried[end] for name, c in controls.items() if (tried := _extremes(c))}
         attempt(partial(_set, explorer, corner))
     attempt(partial(_set, explorer, start))
     return seconds
