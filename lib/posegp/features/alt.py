@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import Tags
 
 from posegp.features.frames import FrameTransformer, check_frames
 from posegp.features.masks import as_masks
@@ -38,6 +37,8 @@ class AltMoments(FrameTransformer):
     prints the intensity inside the brackets, which would not be invariant to position.
     """
 
+    _learns = False
+
     def fit(self, X: ArrayLike, y: object = None) -> "AltMoments":
         """There is nothing to learn."""
         return self
@@ -52,8 +53,3 @@ class AltMoments(FrameTransformer):
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """The paper's names for the columns."""
         return np.array([f"eta{p}{q}" for p, q in ORDERS], dtype=object)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags

@@ -105,8 +105,11 @@ def map_blocks(
 class FrameTransformer(TransformerMixin, BaseEstimator):
     """A scikit-learn transformer whose input is a stack of images, not a table."""
 
+    _learns = True  # whether `transform` needs `fit` first
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         tags.input_tags.three_d_array = True
+        tags.requires_fit = self._learns
         return tags

@@ -4,7 +4,6 @@ from typing import Any, Self
 
 import cv2
 import numpy as np
-from sklearn.utils import Tags
 
 from posegp._checks import check_count
 from posegp._parallel import parallel_map
@@ -92,6 +91,8 @@ class SilhouetteDescriptor(FrameTransformer):
         n_jobs: blocks of masks worked on at once.
     """
 
+    _learns = False
+
     def __init__(self, cells: int = 10, n_jobs: int | None = None) -> None:
         self.cells = cells
         self.n_jobs = n_jobs
@@ -108,8 +109,3 @@ class SilhouetteDescriptor(FrameTransformer):
         check_count("cells", self.cells, SIDE, "the window's side")
         tasks = ((masks[i : i + BLOCK], i, self.cells) for i in range(0, len(masks), BLOCK))
         return np.concatenate(parallel_map(_describe, tasks, self.n_jobs, prefer="threads"))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags
