@@ -26,12 +26,12 @@ def test_ridge_is_scikit_learns_at_one_of_its_penalties(n_features):
     assert min(gaps) < 1e-8
 
 
-@pytest.mark.parametrize("name", list(methods.BASELINES)[1:])
+@pytest.mark.parametrize("fit", [*list(methods.BASELINES.values())[1:], methods.gradient_boosting])
 @pytest.mark.parametrize("shape", [(), (2, 2)])
-def test_each_baseline_learns(name, shape):
+def test_each_baseline_learns(fit, shape):
     X = np.random.default_rng(1).uniform(-1, 1, (130, 2))
     Y = np.multiply.outer(np.sin(2 * X[:, 0]), np.ones(shape))
-    found = methods.BASELINES[name](X[:100], Y[:100], None, X[100:])
+    found = fit(X[:100], Y[:100], None, X[100:])
     guess = methods.mean_pose(X[:100], Y[:100], None, X[100:])
     assert found.shape == guess.shape == Y[100:].shape
     assert methods.error(found, Y[100:]) < 0.4 * methods.error(guess, Y[100:])
@@ -42,6 +42,14 @@ def test_tuning_is_not_fooled_by_near_copies_within_a_clip():
     clips = np.tile(np.arange(150), 3)  # the features say nothing about a new clip
     X, Y = rng.normal(size=(150, 3))[clips], rng.normal(size=150)[clips]
     assert methods.k_neighbours(X, Y, clips, rng.normal(size=(50, 3))).std() < 0.4
+
+
+def test_boosting_does_not_depend_on_the_outputs_unit():
+    X = np.random.default_rng(3).random((250, 2))
+    y = np.sin(5 * X).sum(axis=1)
+    for unit in (1e-6, 1e6):
+        found = methods.gradient_boosting(X[:200], unit * y[:200], None, X[200:])
+        assert methods.error(found / unit, y[200:]) < 0.2 * y.std()
 
 
 def test_tasks_come_back_in_order_from_two_jobs():

@@ -12,8 +12,11 @@ from operator import call, itemgetter
 from typing import Any
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
+from sklearn.neighbors import NearestNeighbors
 from tqdm import tqdm
 
 from posegp._folds import make_folds
@@ -92,12 +95,13 @@ def _scalings(
 
 def nearest_rows(X: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
     """(M, k) the rows of X nearest to each new row, nearest first."""
-    return np.argsort(sq_distances(X_new, X), axis=1)[:, :k]
+    search = NearestNeighbors(n_neighbors=min(k, len(X)), algorithm="brute").fit(X)
+    return search.kneighbors(X_new, return_distance=False)
 
 
 def mean_pose(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
     """Ignore the features."""
-    return np.repeat(Y.mean(axis=0)[None], len(X_new), axis=0)
+    return DummyRegressor().fit(X, Y.reshape(len(Y), -1)).predict(X_new).reshape(-1, *Y.shape[1:])
 
 
 def one_neighbour(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
@@ -117,23 +121,24 @@ def k_neighbours(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -
     return _tuned(family, settings, (X, Y, groups, X_new))
 
 
-def _solve(gram: np.ndarray, ridge: float, targets: np.ndarray) -> np.ndarray:
-    shifted = gram.astype(float)
-    shifted.flat[:: len(gram) + 1] += ridge
-    return cho_solve(cho_factor(shifted.T, overwrite_a=True, check_finite=False), targets)
+def _kernel_ridge(K: np.ndarray, K_new: np.ndarray, Y: np.ndarray, penalty: float) -> np.ndarray:
+    mean, model = Y.mean(axis=0), KernelRidge(penalty, kernel="precomputed")
+    return mean + model.fit(K.astype(float, copy=False), Y - mean).predict(K_new)
 
 
 def ridge(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
     """Linear regression. Tunes the penalty, and whether to standardise the features."""
 
     def family(X: np.ndarray, Y: np.ndarray, new: np.ndarray, settings: Any) -> Iterator[Any]:
-        mean, wide = Y.mean(axis=0), X.shape[1] > len(X)
         for Z, Z_new, penalties in _scalings(X, new, settings):
-            # Work with whichever Gram matrix is the smaller.
-            gram, left = (Z @ Z.T, Z_new @ Z.T) if wide else (Z.T @ Z, Z_new)
-            right = Y - mean if wide else Z.T @ (Y - mean)
-            size = max(np.trace(gram) / len(Z), 1e-300)  # a row's mean squared length
-            yield from (mean + left @ _solve(gram, size * p, right) for p in penalties)
+            size = np.einsum("ij,ij->", Z, Z, dtype=float) / len(Z) or 1.0  # a row's squared length
+            if 2 * Z.shape[1] > len(Z):  # the same answer, from one product for all penalties
+                K, K_new = Z @ Z.T, Z_new @ Z.T
+                yield from (_kernel_ridge(K, K_new, Y, size * p) for p in penalties)
+            else:
+                yield from (
+                    Ridge(size * p).fit(Z.astype(float), Y).predict(Z_new) for p in penalties
+                )
 
     settings = list(product((True, False), PENALTIES))
     return _tuned(family, settings, (X, Y, groups, X_new), most_rows=1500)
@@ -155,6 +160,36 @@ def extra_trees(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) ->
     return _tuned(trial, settings, (X, Y, groups, X_new), 1000, final)
 
 
+def gradient_boosting(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
+    """Boosted trees for each output. Tunes the trees' size, and their number by early stopping."""
+    folds = make_folds(len(X), groups)[: 1 + 2000 // len(X)]  # one fold of a long table is enough
+
+    def make(leaves: int, trees: int, **stopping: Any) -> HistGradientBoostingRegressor:
+        return HistGradientBoostingRegressor(
+            max_iter=trees,
+            max_leaf_nodes=leaves,
+            min_samples_leaf=int(np.clip(len(X) // (10 * leaves), 2, 20)),
+            max_bins=255 if X.shape[1] <= 32 else 32,  # the cost grows with columns times bins
+            random_state=0,
+            **stopping,
+        )
+
+    def trial(y: np.ndarray, leaves: int) -> tuple[float, int, int]:
+        model = make(leaves, 400, early_stopping=True, tol=5e-5 * y.var())
+        curves = [
+            model.fit(X[train], y[train], X_val=X[test], y_val=y[test]).validation_score_
+            for train, test in folds
+        ]
+        score, trees = np.mean([(curve.max(), curve.argmax()) for curve in curves], axis=0)
+        return score, leaves, int(trees) + 1
+
+    def predict(y: np.ndarray) -> np.ndarray:
+        _, leaves, trees = max(trial(y, leaves) for leaves in (4, 16))
+        return make(leaves, trees, early_stopping=False).fit(X, y).predict(X_new)
+
+    return np.transpose([predict(y) for y in Y.reshape(len(Y), -1).T]).reshape(-1, *Y.shape[1:])
+
+
 def one_gp(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
     """An exact GP, with a length scale for each feature if there are 32 or fewer.
 
@@ -169,14 +204,14 @@ def one_gp(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.n
     ]
 
     def family(X: np.ndarray, Y: np.ndarray, new: np.ndarray, settings: Any) -> Iterator[Any]:
-        mean, n = Y.mean(axis=0), len(X)
+        n = len(X)
         for start, same_start in groupby(settings, itemgetter(0)):
             kernel, Z = start.kernel_, start.x_scaler_(np.vstack([X, new]), working_dtype(X))
             sq = None if ard else sq_distances(Z, Z[:n])
             for stretch, same_length in groupby(same_start, itemgetter(1)):
                 K = replace(kernel, length_scale=stretch * kernel.length_scale)(Z, Z[:n], sq)
                 for *_, louder in same_length:
-                    yield mean + K[n:] @ _solve(K[:n], louder * max(kernel.noise, 1e-5), Y - mean)
+                    yield _kernel_ridge(K[:n], K[n:], Y, louder * max(kernel.noise, 1e-5))
 
     settings = list(product(starts, (1, 2, 4), (0.25, 1, 4, 16)))
     return _tuned(family, settings, (X, Y, groups, X_new), most_rows=1500)
