@@ -1,22 +1,29 @@
-"""Is the ensemble safe on plain tables? Small standard sets and the toy, beside tuned baselines."""
+"""Is the ensemble safe on ordinary tables? The suite and the toy, beside tuned baselines."""
 
+from collections.abc import Iterable
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_diabetes, make_friedman1, make_friedman2, make_friedman3
-from sklearn.model_selection import train_test_split
 
 from posegp._checks import check_choice
-from posegp.datasets import load_motorcycle
-from posegp.experiments import toy
-from posegp.experiments.methods import BASELINES, cover, error, run_tasks
+from posegp.experiments import methods, toy
 from posegp.experiments.report import Report, summarise
+from posegp.experiments.table_suite import QUICK, STATSMODELS, TABLES, available
 from posegp.experts import EnsembleGPRegressor, LocalGPRegressor, NeighborGPRegressor
 from posegp.gp import GPRegressor
 
-RIVALS = ("k-NN", "ridge", "extra trees", "one GP")
+RIVALS = {
+    "ridge": methods.ridge,
+    "k-NN": methods.k_neighbours,
+    "gradient boosting": methods.gradient_boosting,
+    "one GP": methods.one_gp,
+}
+MOST_GP_ROWS = 4000
+TIE = 0.01  # errors under this share of y's spread count as equal
+RATIO, COVER = "error over the best rival's", "cover of 90% intervals (%)"
 TOY_MODELS: dict[str, Any] = {
     "one GP": partial(GPRegressor, ard=True),
     "Urtasun and Darrell": NeighborGPRegressor,
@@ -26,28 +33,50 @@ TOY_MODELS: dict[str, Any] = {
 }
 
 
-def _splits(data: str, seed: int) -> dict[str, list[np.ndarray]]:
-    """X, new X, y and new y for each table. A fixed table keeps a quarter for testing."""
-    if data == "motorcycle":
-        table = load_motorcycle()
-        return {data: train_test_split(table.data, table.target, random_state=seed)}
-    generated = {
-        "Friedman 1": make_friedman1(1400, noise=1.0, random_state=seed),
-        "Friedman 2": make_friedman2(1400, noise=125.0, random_state=seed),
-        "Friedman 3": make_friedman3(1400, noise=0.1, random_state=seed),
-    }
-    splits = {k: train_test_split(*v, train_size=400, shuffle=False) for k, v in generated.items()}
+def score_rivals(name: str, seed: int) -> dict[str, float]:
+    """Each rival's RMSE on one table of the suite, in standard deviations of each output."""
+    X, y, X_new, y_new = TABLES[name](seed)
+    spread = np.concatenate([y, y_new]).std(axis=0)
+    # Nothing may mislead the rivals' tuning. Their rows are shuffled, and where some are exact
+    # copies, they get the better of two tries: with copies kept in one fold, and without.
+    rows = np.random.default_rng(seed).permutation(len(X))
+    X, y, y_new = X[rows], y[rows] / spread, y_new / spread
+    distinct, copies = np.unique(np.c_[X, y], axis=0, return_inverse=True)
+    tries = [None] if len(distinct) == len(X) else [None, copies]
     return {
-        "diabetes": train_test_split(*load_diabetes(return_X_y=True), random_state=seed)
-    } | splits
+        rival: min(methods.error(fit(X, y, groups, X_new), y_new) for groups in tries)
+        for rival, fit in RIVALS.items()
+        if rival != "one GP" or len(X) <= MOST_GP_ROWS
+    }
 
 
-def _score_table(name: str, X: Any, new: Any, y: Any, truth: Any) -> list[tuple[str, str, float]]:
-    errors = {rival: error(BASELINES[rival](X, y, None, new), truth) for rival in RIVALS}
-    mixture = EnsembleGPRegressor().fit(X, y).predict_distribution(new)
-    errors["ensemble"] = error(mixture.mean, truth)
-    errors["cover"] = cover(*mixture.interval(0.9), truth)
-    return [(method, name, value) for method, value in errors.items()]
+def score_ensemble(name: str, seed: int) -> dict[str, float]:
+    """The ensemble's RMSE, in the same units, and its cover. It gets the table as it comes."""
+    X, y, X_new, y_new = TABLES[name](seed)
+    spread = np.concatenate([y, y_new]).std(axis=0)
+    mixture = EnsembleGPRegressor().fit(X, y).predict_distribution(X_new)
+    return {
+        "ensemble": methods.error(mixture.mean / spread, y_new / spread),
+        COVER: methods.cover(*mixture.interval(0.9), y_new),
+    }
+
+
+def _score_table(name: str, seed: int) -> dict[str, Any]:
+    rows, columns = TABLES[name](seed)[0].shape
+    size = {"table": name, "rows": rows, "columns": columns}
+    return size | score_rivals(name, seed) | score_ensemble(name, seed)
+
+
+def compare(
+    names: Iterable[str], seeds: Iterable[int], n_jobs: int | None = None, progress: bool = False
+) -> pd.DataFrame:
+    """A row for each table: its size, means over the seeds, and the ratio of those means."""
+    tasks = [(name, partial(_score_table, name, seed)) for name, seed in product(names, seeds)]
+    scores = pd.DataFrame(methods.run_tasks(tasks, len(tasks), n_jobs, progress))
+    means = scores.groupby("table", sort=False).mean().astype({"rows": int, "columns": int})
+    best = means.filter(RIVALS).min(axis=1)
+    means[RATIO] = means["ensemble"].clip(lower=TIE) / best.clip(lower=TIE)
+    return means.filter(["rows", "columns", *RIVALS, "ensemble", RATIO, COVER])
 
 
 def _score_toy(noise_dims: int, seed: int, n_test: int) -> list[tuple[str, str, float]]:
@@ -61,37 +90,31 @@ def _score_toy(noise_dims: int, seed: int, n_test: int) -> list[tuple[str, str, 
 def run(
     data: str = "generated", full: bool = False, n_jobs: int | None = None, progress: bool = True
 ) -> Report:
-    """Two splits, or with `full` ten (five for the toy). `data` may also be "motorcycle"."""
+    """A few tables over three seeds, or with `full` all over five. `data` may be "motorcycle"."""
     check_choice("data", data, ("generated", "motorcycle"))
-    tasks = [
-        (name, partial(_score_table, name, *split))
-        for seed in range(10 if full else 2)
-        for name, split in _splits(data, seed).items()
-    ]
-    if data == "generated":
-        tasks += [
-            ("toy", partial(_score_toy, noise_dims, seed, 20_000 if full else 2000))
-            for noise_dims in (0, 20, 50)
-            for seed in range(5 if full else 1)
-        ]
-    records = [row for rows in run_tasks(tasks, len(tasks), n_jobs, progress) for row in rows]
-    scores = pd.DataFrame(records, columns=["method", "case", "value"])
-    pivot = partial(summarise, rows="method", columns="case", values="value")
-    kinds = scores["case"].str.split(",").str[0]
-
-    errors = pivot(scores[~kinds.isin(["RMSE", "NLD"])])
-    means = errors[[name for name in errors if name in set(kinds)]]
-    verdict = {
-        "error over the best baseline's": means.loc["ensemble"] / means.loc[list(RIVALS)].min(),
-        "cover of 90% intervals (%)": means.loc["cover"],
-    }
-    tables = {"Root mean squared error": errors.drop("cover"), "Ensemble": pd.DataFrame(verdict)}
-    if data == "generated":
-        for kind in ("NLD", "RMSE"):
-            tables[f"Toy {kind}, by number of noise dimensions"] = pivot(scores[kinds == kind])
+    names = [data] if data == "motorcycle" else available() if full else QUICK
+    seeds = range(5 if full else 3)
+    tables = {"Root mean squared error": compare(names, seeds, n_jobs, progress)}
     notes = [
-        "Friedman's tables (400 training rows) and the toy (1,000) are generated. Diabetes and "
-        "motorcycle are real, with a random quarter held out.",
-        "Baselines are tuned on inner folds. NLD is the mean negative log density.",
+        f"Means over {len(seeds)} seeds. Errors are in standard deviations of each output, and in "
+        f"the ratio those under {TIE} tie.",
+        f"Rivals are tuned on inner folds. One GP sits out above {MOST_GP_ROWS:,} rows.",
+        "Motorcycle and the tables marked real hold out a random quarter. The rest are generated.",
     ]
+    if data == "generated":
+        tasks = [
+            ("toy", partial(_score_toy, noise_dims, seed, 20_000 if full else 2000))
+            for noise_dims, seed in product((0, 20, 50), range(5 if full else 1))
+        ]
+        records = [
+            r for rows in methods.run_tasks(tasks, len(tasks), n_jobs, progress) for r in rows
+        ]
+        scores = pd.DataFrame(records, columns=["method", "case", "value"])
+        for kind in ("NLD", "RMSE"):
+            part = scores[scores["case"].str.startswith(kind)]
+            title = f"Toy {kind}, by number of noise dimensions"
+            tables[title] = summarise(part, "method", "case", "value")
+        notes.append("The toy has 1,000 rows. NLD is the mean negative log density.")
+        if full and (missing := [name for name in STATSMODELS if f"{name} (real)" not in names]):
+            notes.append(f"Left out: {', '.join(missing)}. For these, `pip install statsmodels`.")
     return Report("Plain tables", tables, notes)
