@@ -19,12 +19,12 @@ def row(
 ) -> dict:
     return {
         "work": work,
-        "seconds": ours[0],
-        "RMSE": error(ours[1], truth),
-        "beside": other,
-        "its seconds": theirs[0],
-        "its RMSE": np.nan if theirs[1] is None else error(theirs[1], truth),
-        "time over its": ours[0] / theirs[0],
+        "our time (s)": ours[0],
+        "our RMSE": error(ours[1], truth),
+        "compared with": other,
+        "other's time (s)": theirs[0],
+        "other's RMSE": np.nan if theirs[1] is None else error(theirs[1], truth),
+        "our time / other's time": ours[0] / theirs[0],
     }
 
 
