@@ -1,6 +1,5 @@
 """Timing helpers. Every ratio comes from one run, on the same data and thread count."""
 
-import signal
 from collections.abc import Callable
 from time import perf_counter
 from typing import Any
@@ -8,30 +7,12 @@ from typing import Any
 import numpy as np
 
 
-class OutOfTime(BaseException):
-    """Not an Exception, so that a peer's own error handling cannot swallow it."""
-
-
-def timed(work: Callable[[], Any], patience: float = 1.0, limit: float = 0) -> tuple[float, Any]:
-    """The median seconds and the last result. Repeats up to 9 times, for about `patience` seconds.
-
-    A run that passes `limit` seconds is cut off, and gives (inf, None).
-    """
-
-    def stop(*_: Any) -> None:
-        raise OutOfTime
-
-    signal.signal(signal.SIGALRM, stop)
+def timed(work: Callable[[], Any], patience: float = 1.0) -> tuple[float, Any]:
+    """The median seconds and the last result. Repeats up to 9 times, for about `patience` s."""
     times: list[float] = []
     while not times or (len(times) < 9 and sum(times) < patience):
-        signal.setitimer(signal.ITIMER_REAL, limit)
         start = perf_counter()
-        try:
-            result = work()
-        except OutOfTime:
-            return np.inf, None
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
+        result = work()
         times.append(perf_counter() - start)
     return float(np.median(times)), result
 
