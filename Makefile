@@ -18,7 +18,7 @@ test: $(READY)
 test-blas: $(READY)
 ifeq ($(shell uname -m),x86_64)
 	OPENBLAS_CORETYPE=Nehalem OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 \
-		tests/gp tests/experts tests/latent tests/storage
+		tests/gp tests/experts tests/latent tests/sequences tests/storage
 else
 	@echo "Skipped: the second BLAS kernel needs an x86-64 processor."
 endif

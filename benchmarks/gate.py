@@ -25,7 +25,7 @@ def run() -> Iterator[dict[str, Any]]:
     warnings.simplefilter("ignore", ConvergenceWarning)
     for d, passes in PASSES.items():
         X, Y = make_table(N, d, 14)
-        labels = partition.nearest(Y, partition.choose_centers(Y, CLASSES, "kmeans", 0))
+        labels = partition.assign(Y, partition.choose_centers(Y, CLASSES, "kmeans", 0))
         race = partial(fit, X=X.astype(np.float32), labels=labels)
         saga = LogisticRegression(C=1 / (N * ALPHA), l1_ratio=1, solver="saga", random_state=0)
         peer_seconds, goal = race(saga.set_params(max_iter=passes))

@@ -11,12 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import posegp
+from posegp._arrays import thin, without_copies
 from posegp._files import atomic_path
 from posegp._folds import make_folds
 
 LAYERS = (
-    "gp experts latent features datasets studio tracking footage experiments viz "
-    "storage cli __main__"
+    "gp experts latent sequences ensemble features datasets studio tracking footage experiments "
+    "viz storage cli __main__"
 )
 
 
@@ -27,13 +28,50 @@ def test_folds_test_each_row_once_and_keep_clips_whole(clips, use_clips):
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(clips)))
     for train, test in folds:
         assert len(train) and len(train) + len(test) == len(clips)
-        if use_clips and np.ptp(clips):
-            assert not set(clips[train]) & set(clips[test])
+        if use_clips:  # only a clip that holds most of the rows may be cut
+            assert all(np.mean(clips == c) > 0.5 for c in set(clips[train]) & set(clips[test]))
 
 
-@pytest.mark.parametrize("groups", [None, np.zeros(900)])
-def test_without_clips_folds_are_runs_from_all_over_the_table(groups):
-    folds = make_folds(900, groups)
+def test_without_clips_each_held_out_row_has_neighbours_to_learn_from():
+    for _, test in make_folds(900):
+        assert np.mean(np.diff(test) == 1) < 0.45 and len(test) == 300
+
+
+@pytest.mark.parametrize(
+    ("sizes", "cut"),
+    [
+        ((550, 450), False),
+        ((660, 340), False),
+        ((670, 330), True),
+        ((490, *[85] * 6), False),
+        ((550, *[75] * 6), True),
+    ],
+)
+def test_a_clip_that_dwarfs_the_rest_is_cut(sizes, cut):
+    folds = make_folds(1000, np.repeat(range(len(sizes)), sizes), 4)
+    assert (sum(test[0] < sizes[0] for _, test in folds) > 1) == cut
+    assert not cut or min(len(train) for train, _ in folds) > 650
+
+
+@pytest.mark.parametrize("period", [2, 3, 4, 6, 12])
+def test_thinning_does_not_beat_against_a_rhythm(period):
+    rows = thin(12_000, 1000)
+    assert np.diff(rows).min() > 0 and np.diff(rows).max() < 24
+    assert np.bincount(rows % period, minlength=period).min() > 700 / period
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 2)), min_size=1), st.integers(2, 4))
+def test_dropping_copies_undoes_repeating_and_keeps_each_inputs_mean(pairs, times):
+    table = np.array(pairs, dtype=float)
+    once, again = (t[without_copies(t[:, :1], t[:, 1:])] for t in (table, table.repeat(times, 0)))
+    assert sorted(once.tolist()) == sorted(again.tolist())
+    for x in table[:, 0]:
+        before, after = (t[t[:, 0] == x, 1].mean() for t in (table, once))
+        assert after == pytest.approx(before)
+
+
+def test_a_lone_clips_folds_are_runs_from_all_over_it():
+    folds = make_folds(900, np.zeros(900))
     assert len(folds) > 1
     for _, test in folds:
         assert np.mean(np.diff(test) == 1) > 0.9 and np.ptp(test) > 500

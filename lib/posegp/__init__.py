@@ -3,14 +3,15 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each name is imported on first use, so that `posegp --help` does not wait for scikit-learn.
 _HOMES = {
     "GPRegressor": "gp",
+    "SparseGPRegressor": "gp",
     "Mixture": "gp",
     "scg": "gp",
-    "EnsembleGPRegressor": "experts",
+    "EnsembleGPRegressor": "ensemble",
     "LocalGPRegressor": "experts",
     "NeighborGPRegressor": "experts",
     "SparseLogisticGate": "experts",

@@ -9,7 +9,7 @@ import psutil
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-_TABLE = {"dtype": (np.float64, np.float32), "ensure_all_finite": False}
+_TABLE: dict[str, Any] = {"dtype": (np.float64, np.float32), "ensure_all_finite": False}
 
 
 class TooLargeError(MemoryError, ValueError):
@@ -36,6 +36,18 @@ def check_finite(values: np.ndarray, name: str) -> None:
         )
 
 
+def in_seconds(table: Any) -> Any:
+    """Dates as seconds since 1970 (UTC) and durations as seconds, whatever unit they come in."""
+    if hasattr(table, "select_dtypes"):  # a data frame
+        if any(dtype.kind in "mM" for dtype in table.dtypes):
+            return table.apply(in_seconds)
+    elif getattr(getattr(table, "dtype", None), "kind", "") in ("m", "M"):
+        values = np.asarray(table, table.dtype.base)  # a time zone becomes UTC
+        start = np.zeros((), f"{values.dtype.kind}8[s]")
+        return (values - start) / np.timedelta64(1, "s")
+    return table
+
+
 def check_table(model: BaseEstimator, X: Any, *, fitting: bool = False, name: str = "X") -> Any:
     """Return X as a finite float (N, D) array; float32 and memory maps are not copied.
 
@@ -43,7 +55,9 @@ def check_table(model: BaseEstimator, X: Any, *, fitting: bool = False, name: st
     """
     if not fitting:
         check_is_fitted(model)
-    X = validate_data(model, X, reset=fitting, **_TABLE)
+    # scikit-learn's conversions take longer than a small fit's sums, so ready arrays skip them.
+    ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _TABLE["dtype"]
+    X = validate_data(model, in_seconds(X), reset=fitting, skip_check_array=ready, **_TABLE)
     check_finite(X, name)
     return X
 
@@ -67,7 +81,9 @@ def check_training_data(model: BaseEstimator, X: Any, Y: Any) -> tuple[np.ndarra
     """Return X (N, D) and float64 Y (N, P), and record Y's shape for `shaped_like_targets`."""
     check_targets_given(model, Y)
     X = check_table(model, X, fitting=True)
-    Y = check_array(Y, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="y")
+    if not (type(Y) is np.ndarray and Y.dtype == float and Y.size and Y.ndim in (1, 2)):
+        lax = {"ensure_2d": False, "ensure_all_finite": False}
+        Y = check_array(in_seconds(Y), dtype=np.float64, input_name="y", **lax)
     check_same_length(len(X), Y, "Y")
     check_finite(Y, "Y")
     model.flat_targets_ = Y.ndim == 1

@@ -1,7 +1,7 @@
 """Run independent tasks through joblib, each on one BLAS thread."""
 
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -19,6 +19,11 @@ def _controller() -> ThreadpoolController:
 def one_thread() -> AbstractContextManager[Any]:
     """Hold BLAS and OpenMP to one thread. On small matrices, more only wait for each other."""
     return _controller().limit(limits=1)
+
+
+def threads_for(n_rows: int) -> AbstractContextManager[Any]:
+    """`one_thread`, unless matrices of this side are large enough to gain from more."""
+    return one_thread() if n_rows < 800 else nullcontext()
 
 
 def _run(function: Callable[..., T], arguments: tuple[Any, ...]) -> T:

@@ -50,7 +50,7 @@ def test_a_cluster_gives_the_serial_result_even_if_a_worker_dies(cluster, tmp_pa
     assert_close(LocalGPRegressor(8, n_jobs=-1).fit(X, y).predict(X), serial)
     np.testing.assert_array_equal(SiftGrid(n_jobs=-1).fit_transform(frames), features)
 
-    here, real = os.getpid(), expert.fit_kernel
+    here, real = os.getpid(), expert.learn_kernel
 
     def dies_once(marker, inputs, *args, **kwargs):
         assert os.getpid() != here and len(inputs) < len(X) / 2  # elsewhere, with its own rows
@@ -60,6 +60,6 @@ def test_a_cluster_gives_the_serial_result_even_if_a_worker_dies(cluster, tmp_pa
             return real(inputs, *args, **kwargs)
         os.kill(os.getpid(), signal.SIGKILL)
 
-    monkeypatch.setattr(expert, "fit_kernel", partial(dies_once, tmp_path / "died"))
+    monkeypatch.setattr(expert, "learn_kernel", partial(dies_once, tmp_path / "died"))
     assert_close(LocalGPRegressor(8, n_jobs=-1).fit(X, y).predict(X), serial)
     assert (tmp_path / "died").exists()

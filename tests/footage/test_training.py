@@ -17,9 +17,11 @@ pytestmark = pytest.mark.filterwarnings("error")
 class Recorder:
     progress = False
 
-    def fit(self, frames, joints, groups, times):
+    def fit(self, frames, joints, groups, times, names):
         self.shown, self.joints = numbers_of(frames), joints
         self.groups, self.times = groups.tolist(), times.tolist()
+        self.joint_names_ = names
+        return self
 
 
 def write_folder(folder, numbers, pattern="img{:03}.png"):

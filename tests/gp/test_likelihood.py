@@ -4,9 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
-from sklearn.gaussian_process.kernels import RBF, Matern
+from sklearn.gaussian_process.kernels import Matern
 
-from posegp.gp import Kernel, Posterior, Prior, likelihood, negative_log_likelihood, sq_distances
+from posegp.gp import Kernel, Posterior, Prior, negative_log_likelihood, sq_distances
+from posegp.gp.fast import precision
+from posegp.gp.fast.newton import information
+from posegp.gp.fast.precision import quick_likelihood
+from posegp.gp.kernel import SHAPES
 from posegp.gp.likelihood import Likelihood
 from tests.numeric import assert_close, differences
 
@@ -15,13 +19,15 @@ X, Y = rng.normal(size=(25, 3)), rng.normal(size=(25, 2))
 KERNELS = [
     Kernel(length, 1.3, 0.2, 0.1, shape)
     for length in (0.9, np.array([0.5, 1.0, 3.0]))
-    for shape in ("se", "matern")
+    for shape in SHAPES
 ]
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_kernel_and_value_match_scikit_learn_and_scipy(kernel):
-    oracle = (RBF if kernel.shape == "se" else Matern)(kernel.length_scale)
+    oracle = Matern(
+        kernel.length_scale, nu={"se": np.inf, "matern": 1.5, "matern52": 2.5}[kernel.shape]
+    )
     K = 1.3 * oracle(X) + 0.2
     assert_close(kernel(X, X), K, rel=1e-10)
     expected = -multivariate_normal(cov=K + 0.1 * np.eye(25)).logpdf(Y.T).sum()
@@ -34,7 +40,7 @@ def test_hyperparameter_gradient(kernel, sq):
     expected = differences(
         lambda theta: negative_log_likelihood(kernel.with_theta(theta), X, Y)[0], kernel.theta
     )
-    assert_close(negative_log_likelihood(kernel, X, Y, sq)[1], expected)
+    assert_close(quick_likelihood(kernel, X, Y, sq).gradient(), expected)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -46,7 +52,7 @@ def test_input_gradient(kernel):
 
 
 def test_prior_gradient():
-    theta = KERNELS[2].theta
+    theta = KERNELS[-1].theta
     expected = differences(lambda theta: Prior().cost(theta)[0], theta)
     assert_close(Prior().cost(theta)[1], expected)
 
@@ -65,7 +71,7 @@ def test_a_singular_matrix_gets_recorded_jitter():
     assert (posterior.variance(kernel(X, twice)) > 0).all()
 
 
-@pytest.mark.parametrize("shape", ["se", "matern"])
+@pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("length_scale", [1.3, np.array([0.7, 1.5, 3.0])])
 def test_information_matches_its_definition_by_finite_differences(shape, length_scale):
     rng = np.random.default_rng(0)
@@ -80,23 +86,26 @@ def test_information_matches_its_definition_by_finite_differences(shape, length_
     U = np.moveaxis(differences(covariance, kernel.theta), -1, 0) @ inverse @ Y
     expected = np.einsum("inp,nm,jmp->ij", U, inverse, U) / 2
     for sq in (None, sq_distances(X, X)):
-        found = Likelihood(kernel, X, Y, sq).information(most_outputs=2)
+        found = information(quick_likelihood(kernel, X, Y, sq))
         assert_close(found, expected)
 
 
-def test_the_priors_curvature_is_the_slope_of_its_gradient():
-    theta, prior = np.array([0.3, -1.0, -2.0, 0.5, 3.0]), Prior()
-    assert_close(np.diag(prior.curvature(theta)), differences(lambda t: prior.cost(t)[1], theta))
+def test_gradients_may_be_asked_for_in_any_order_and_again():
+    likelihood = Likelihood(KERNELS[-1], X, Y, KERNELS[-1].distances(X, X))
+    first = likelihood.gradient(), information(likelihood), likelihood.posterior.factor.copy()
+    likelihood.gradients()
+    again = likelihood.gradient(), information(likelihood), likelihood.posterior.factor
+    np.testing.assert_equal(again, first)
 
 
 @pytest.mark.parametrize("length_scale", [0.3, 3.0])
 @pytest.mark.parametrize("noise", [0.001, 0.1, 1e-7])  # the first is on the edge of float32's range
-def test_float32_is_used_only_where_it_is_accurate(monkeypatch, length_scale, noise):
+def test_float32_is_used_only_where_it_is_accurate(length_scale, noise):
     rng, kernel = np.random.default_rng(0), Kernel(length_scale, 1.0, 0.1, noise)
-    X = rng.normal(size=(likelihood.LARGE, 2))
+    X = rng.normal(size=(precision.LARGE, 2))
     Y = np.linalg.cholesky(kernel(X, X) + noise * np.eye(len(X))) @ rng.normal(size=(len(X), 3))
-    quick = negative_log_likelihood(kernel, X, Y)
-    monkeypatch.setattr(likelihood, "LARGE", np.inf)
+    rough = quick_likelihood(kernel, X, Y)
+    quick = rough.value, *rough.gradients()
     exact = negative_log_likelihood(kernel, X, Y)
     assert (quick[0] == exact[0]) == (noise == 1e-7)
     assert quick[0] == pytest.approx(exact[0], abs=0.3)

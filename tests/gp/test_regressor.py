@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 
 from posegp import GPRegressor
 from posegp.experiments.toy import make_toy
-from posegp.gp import Kernel, Scaler
+from posegp.gp import Kernel, training
 from tests.numeric import assert_close
 
 
@@ -36,7 +37,7 @@ def test_matches_scikit_learn_at_fixed_hyperparameters(length, standardize):
     )
 
 
-@pytest.mark.parametrize("optimizer", ["lbfgs", "scg"])
+@pytest.mark.parametrize("optimizer", ["auto", "lbfgs", "scg"])
 @pytest.mark.parametrize("n", [80, 300])
 def test_reaches_the_optimum_that_scikit_learn_finds(optimizer, n):
     X, Y = waves(n, d=2)
@@ -58,16 +59,56 @@ def test_detail_that_a_subsample_cannot_show_is_still_found():
 
 
 def test_too_many_rows_are_refused_with_the_size_and_another_model():
-    with pytest.raises(MemoryError, match=r"2,000,000 rows.*GiB.*LocalGPRegressor"):
+    with pytest.raises(MemoryError, match=r"2,000,000 rows.*GiB.*SparseGPRegressor"):
         GPRegressor().fit(np.zeros((2_000_000, 1)), np.zeros(2_000_000))
 
 
-def test_a_descriptor_keeps_its_proportions_but_a_table_does_not():
-    descriptor = np.random.default_rng(0).random((50, 100))
-    descriptor[:, 0] *= 1e-4  # a corner of the picture that hardly changed
-    assert np.ptp(Scaler.fit(descriptor, "auto").scale) == 0
-    table = descriptor * np.logspace(-3, 3, 100)
-    np.testing.assert_allclose(Scaler.fit(table, "auto")(table).std(axis=0), 1)
+def test_columns_share_a_scale_only_where_that_is_likelier():
+    rng = np.random.default_rng(0)
+    causes, noise = rng.normal(size=(150, 2)), rng.normal(size=(150, 60))
+    # As in a picture, the columns that hardly vary hold only noise.
+    descriptor = np.hstack([causes @ rng.normal(size=(2, 20)), 0.01 * noise])
+    assert GPRegressor().fit(descriptor, np.sin(causes)).standardize_ == "shared"
+    table = rng.random((150, 80)) * np.where(np.arange(80) < 5, 1, 1000)
+    assert GPRegressor().fit(table, table[:, :5].sum(axis=1)).standardize_ is True
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "lbfgs", "scg"])
+def test_the_optimizers_name_says_what_runs(optimizer, monkeypatch):
+    methods, real = set(), training.minimize
+    monkeypatch.setattr(
+        training, "minimize", lambda *a, **k: methods.add(k["method"]) or real(*a, **k)
+    )
+    GPRegressor(optimizer=optimizer).fit(*make_toy(200))
+    assert methods == {"auto": set(), "lbfgs": {"L-BFGS-B"}, "scg": {training.scg}}[optimizer]
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "lbfgs", "scg"])
+def test_stopping_at_the_iteration_limit_is_announced(optimizer):
+    with pytest.warns(ConvergenceWarning, match="max_iter=1"):
+        GPRegressor(ard=True, optimizer=optimizer, max_iter=1).fit(*waves(100))
+
+
+@pytest.mark.parametrize(("n", "cycles"), [(300, 2), (300, 20), (300, 40), (1500, 150)])
+@pytest.mark.parametrize("trend", [0, 10])
+def test_fine_detail_is_not_taken_for_noise(n, cycles, trend):
+    x = np.random.default_rng(0).random((n + 200, 1))
+    y = trend * x[:, 0] + np.sin(2 * np.pi * cycles * x[:, 0])
+    assert np.std(GPRegressor().fit(x[:n], y[:n]).predict(x[n:]) - y[n:]) < 0.1
+
+
+def test_ard_finds_fine_detail_along_one_feature_of_many():
+    X = np.random.default_rng(0).random((700, 8))
+    y = 3 * X[:, 0] + np.sin(60 * X[:, 5])
+    assert GPRegressor(ard=True).fit(X[:500], y[:500]).score(X[500:], y[500:]) > 0.99
+
+
+def test_hyperparameters_come_in_the_datas_units():
+    X, Y = waves(150, 2)
+    plain, other = (GPRegressor(ard=True).fit(X * a, Y * b) for a, b in ((1, 1), ([60, 1], 1000)))
+    assert other.length_scale_[0] == pytest.approx(60 * plain.length_scale_[0], rel=0.01)
+    assert_close(other.signal_std_, 1000 * plain.signal_std_, 0.01)
+    assert_close(other.noise_std_, [100, 100], 0.2)
 
 
 def test_noise_is_not_lost_on_the_way_up_from_a_subsample():

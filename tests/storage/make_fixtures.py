@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.gaussian_process.kernels import RBF, DotProduct, Matern
 
 import posegp
 from posegp.features import HMAX
@@ -22,6 +23,8 @@ from tests.media import moving_dots
 
 TABLE_MODELS = {
     "gp": posegp.GPRegressor(ard=True),
+    "gp_composite": posegp.GPRegressor(kernel=1.0 * RBF() * DotProduct() + Matern() ** 2),
+    "sparse": posegp.SparseGPRegressor(8),
     "local": posegp.LocalGPRegressor(n_experts=2, expert_size=12),
     "neighbor": posegp.NeighborGPRegressor(n_experts=2, expert_size=12, n_neighbors=2),
     "gate": posegp.SparseLogisticGate(),

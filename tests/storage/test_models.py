@@ -14,8 +14,8 @@ from posegp.storage.classes import CLASSES, class_named, name_of
 from posegp.storage.upgrade import upgraded
 from posegp.tracking.following import FollowingView
 from posegp.tracking.views import FixedView, SilhouetteView
-from tests.experts.test_motions import cycles
 from tests.numeric import assert_close
+from tests.sequences.test_motions import cycles
 from tests.storage.make_fixtures import MODELS, answers, fit
 
 HERE = Path(__file__).parent
@@ -55,7 +55,8 @@ def test_every_version_has_its_files():
     for version in range(1, posegp.storage.FORMAT_VERSION + 1):
         folder = HERE / f"version_{version}"
         names = {path.stem for path in STORED if path.parent == folder}
-        assert set(MODELS) <= names == {path.stem for path in folder.glob("*.npz")}
+        later = {"gp_composite", "sparse"} if version < 3 else set()
+        assert set(MODELS) - later <= names == {path.stem for path in folder.glob("*.npz")}
 
 
 def test_every_public_model_is_covered():
@@ -97,7 +98,7 @@ def test_a_custom_part_is_refused_by_name(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("name", ["ensemble", "tracker_sift"])
+@pytest.mark.parametrize("name", [path.stem for path in STORED if path.parent.name == "version_1"])
 def test_an_upgraded_model_is_whole_and_saves_again(tmp_path, name):
     old, (new, X) = posegp.load(HERE / "version_1" / f"{name}.posegp"), fit(name)
     assert vars(old).keys() == vars(new).keys()
@@ -107,7 +108,9 @@ def test_an_upgraded_model_is_whole_and_saves_again(tmp_path, name):
 def test_upgrading_keeps_old_behaviour_and_leaves_an_unfitted_model_unfitted():
     assert upgraded("FollowingView", {"dim": True}, 1) == {"dim": True, "backdrop": 0}
     assert upgraded("FollowingView", {"backdrop": 128}, 2) == {"backdrop": 128}
-    assert upgraded("EnsembleGPRegressor", {"tune": True}, 1) == {"tune": True, "n_neighbors": 0}
+    assert upgraded("EnsembleGPRegressor", {}, 1) == {"n_neighbors": 0, "loss": None}
+    assert upgraded("GPRegressor", {"optimizer": "lbfgs"}, 2)["optimizer"] == "auto"
+    assert upgraded("GPRegressor", {"optimizer": "lbfgs"}, 3) == {"optimizer": "lbfgs"}
 
 
 def test_recalled_movements_are_saved(tmp_path):

@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 from scipy.ndimage import map_coordinates
 from sklearn.gaussian_process.kernels import RBF
 
+from posegp.sequences.calibration import calibrate
 from posegp.tracking import copies
 from posegp.tracking.cells import patches
 from posegp.tracking.copies import altered_copy
 from posegp.tracking.sparse import JITTER, fit_sparse, relevant_directions
-from posegp.tracking.spread import calibrate, doubt, fit_doubt
-from posegp.tracking.timing import choose_strength, smooth_stream
+from posegp.tracking.spread import ErrorModel
+from posegp.tracking.timing import choose_smoothing, smooth_stream
 from posegp.tracking.views import cut
 
 
@@ -33,7 +34,7 @@ def test_each_folds_gp_is_the_closed_form_without_that_fold():
     X = rng.normal(size=(90, 4)).astype(np.float32)
     Y, fold = np.sin(X[:, :2]).astype(float), np.arange(90) % 3
     Y[::4, 1] = np.nan
-    gp = fit_sparse(X, Y, fold, 25, 0.7, 0.05, rng)
+    (gp,) = fit_sparse(X, [Y], fold, 25, 0.7, 0.05, rng)
     kernel, points = RBF(gp.kernel.length_scale), gp.points + gp.centre
     k, prior = kernel(X, points), kernel(points) + JITTER * np.eye(25)
     k -= k.mean(axis=0)
@@ -49,7 +50,7 @@ def test_relevant_directions_find_the_mixture_that_matters():
     rng = np.random.default_rng(0)
     X, direction = rng.normal(size=(600, 20)).astype(np.float32), np.repeat([0.5, 0], [4, 16])
     fold = np.arange(600) % 2
-    gp = fit_sparse(X, np.tanh(X @ direction)[:, None], fold, 300, 1.0, 0.03, rng)
+    (gp,) = fit_sparse(X, [np.tanh(X @ direction)[:, None]], fold, 300, 1.0, 0.03, rng)
     maps = relevant_directions(gp, X, fold, 5, rng)
     assert len(maps) == 3  # without each fold, and with both
     for directions in maps:
@@ -92,8 +93,14 @@ def test_spreads_recover_a_known_law():
     true = np.sqrt(cues[..., :1]) * [[1, 2], [10, 10]]
     errors = true * rng.normal(size=true.shape)
     errors[::3, 0] = np.nan
-    doubts = doubt(cues, *fit_doubt(cues, errors))
-    assert np.median(np.abs(np.log(doubts * calibrate(errors / doubts) / true))) < 0.1
+    relative = ErrorModel.fit(cues, errors)(cues)
+    assert np.median(np.abs(np.log(relative * calibrate(errors / relative) / true))) < 0.1
+
+
+@pytest.mark.parametrize("count", [2, 5, 8, 9, 10, 40])
+def test_calibrated_intervals_cover_from_few_errors_or_many(count):
+    errors = np.random.default_rng(0).normal(size=(count + 1, 20_000))
+    assert 0.89 < np.mean(np.abs(errors[-1]) < 1.645 * calibrate(errors[:-1])) < 0.94
 
 
 def test_time_is_counted_in_video_frames():
@@ -101,7 +108,7 @@ def test_time_is_counted_in_video_frames():
     truth = np.sin(np.arange(200) / 15)[:, None, None] * np.ones(2)
     noisy, ones = truth + rng.normal(0, 0.2, truth.shape), np.ones((200, 1, 1))
     dense, sparse = (
-        choose_strength(noisy, ones, truth, np.zeros(200), step * np.arange(200))
+        choose_smoothing(noisy, ones, truth, np.zeros(200), step * np.arange(200))
         for step in (1, 50)
     )
     assert np.abs(dense[1] - truth).mean() < 0.5 * np.abs(noisy - truth).mean()
@@ -110,11 +117,11 @@ def test_time_is_counted_in_video_frames():
 
 @pytest.mark.parametrize("size", [1, 20, 64, 150])
 def test_smoothing_in_blocks_is_smoothing_the_whole(size):
-    joints, doubts = np.random.default_rng(0).random((2, 201, 1, 2))
-    blocks = ((joints[i : i + size], doubts[i : i + size] + 0.5) for i in range(0, 201, size))
+    joints, relative = np.random.default_rng(0).random((2, 201, 1, 2))
+    blocks = ((joints[i : i + size], relative[i : i + size] + 0.5) for i in range(0, 201, size))
     streamed, whole = (
         np.concatenate([block[0] for block in smooth_stream(source, np.array([3.0]))])
-        for source in (blocks, [(joints, doubts + 0.5)])
+        for source in (blocks, [(joints, relative + 0.5)])
     )
     np.testing.assert_allclose(streamed, whole, atol=1e-4)
     assert whole.std() < 0.6 * joints.std()

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -22,6 +21,7 @@ from posegp.features import HMAX, SiftGrid
 FEATURES = {"HMAX": HMAX, "SIFT": SiftGrid}
 INVERSE, NEIGHBOURS, GATE = "inverse variance", "Urtasun and Darrell", "logistic gate"
 ENSEMBLE, SEQUENCE, TRACKER = "ensemble", "ensemble, in sequence", "PoseTracker"
+UNCROPPED = "PoseTracker, no crop"
 #: The rows that follow the paper's own two in each table.
 OTHERS = [*BASELINES, ENSEMBLE, SEQUENCE, TRACKER]
 
@@ -73,9 +73,8 @@ def paper_models(X: np.ndarray, joints: np.ndarray, clips: np.ndarray) -> dict[s
     """
     Y, size = joints.reshape(len(X), -1), expert_size(len(X))
     gated = posegp.LocalGPRegressor(expert_size=size).fit(X, Y, groups=clips)
-    ungated = copy(gated).set_params(gate="inverse_variance")
-    ungated.gate_ = None
-    neighbours = posegp.NeighborGPRegressor(expert_size=size).fit(X, Y)  # the same experts again
+    ungated = posegp.LocalGPRegressor(gate="inverse_variance").fit(X, Y, like=gated)
+    neighbours = posegp.NeighborGPRegressor().fit(X, Y, like=gated)
     return {INVERSE: ungated, NEIGHBOURS: neighbours, GATE: gated}
 
 
@@ -96,7 +95,11 @@ def _on_frames(train: Recording, test: Recording, clips: np.ndarray) -> dict[str
     tracker = posegp.PoseTracker().fit(train.frames, train.joints, groups=clips)
     joints, std = tracker.predict(test.frames, groups=test.groups, return_std=True)
     inside = cover(joints - 1.645 * std, joints + 1.645 * std, test.joints)
-    return {TRACKER: Outcome(joints, std, inside)}
+    found = {TRACKER: Outcome(joints, std, inside)}
+    if train.joints.shape[2] == 3:  # its crop follows colours, and generated clothes never change
+        tracker.set_params(crop=False).fit(train.frames, train.joints, groups=clips)
+        found[UNCROPPED] = Outcome(tracker.predict(test.frames, groups=test.groups))
+    return found
 
 
 def compare(

@@ -14,6 +14,7 @@ from posegp.experiments.comparison import (
     GATE,
     NEIGHBOURS,
     OTHERS,
+    UNCROPPED,
     Case,
     compare,
     describe,
@@ -133,7 +134,7 @@ def run(
     """Run the experiment. `full` uses every frame and five random splits."""
     cases = load(data, full)
     scores, outcomes = compare(cases, ("HMAX",), n_jobs, progress)
-    table = score_table(scores, [NEIGHBOURS, GATE, *OTHERS], published=TABLE_3)
+    table = score_table(scores, [NEIGHBOURS, GATE, *OTHERS, UNCROPPED], published=TABLE_3)
     tables = {
         "Table 3. 3D pose from one camera: mean joint error (mm)": table,
         "The leak. The same test frames, from equally many training frames (mm)": leak(cases[0]),
@@ -146,6 +147,7 @@ def run(
         "Unseen moments are held out of all the cameras.",
         "Frames are cropped to a loose, drifting box round the true joints. Errors are averaged "
         "over 15 joints, among them the pelvis, whose error is always zero.",
+        "PoseTracker's crop keys on the figure's colours. The row without it is the fairer one.",
         "The published column is from the licensed video, which makes it no yardstick for other "
         "data. PoseTracker makes its own features, and uses the frames' order in time.",
     ]

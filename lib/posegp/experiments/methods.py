@@ -12,19 +12,18 @@ from operator import call, itemgetter
 from typing import Any
 
 import numpy as np
-from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
-from sklearn.neighbors import NearestNeighbors
 from tqdm import tqdm
 
+from posegp._arrays import sq_distances, thin, working_dtype
 from posegp._folds import make_folds
 from posegp._parallel import parallel_map
-from posegp.experts.partition import evenly
+from posegp._scaling import Scaler
 from posegp.gp import GPRegressor
-from posegp.gp.kernel import sq_distances
-from posegp.gp.scaling import Scaler, working_dtype
+from posegp.tracking import baselines
+from posegp.tracking.baselines import nearest_rows
 
 PENALTIES = (1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 100)  # ridge's, in squared row lengths
 
@@ -77,7 +76,7 @@ def _tuned(
     X, Y, groups, X_new = data
     flat, errors = Y.reshape(len(Y), -1), np.zeros(len(settings))
     for train, test in make_folds(len(X), groups):
-        train = train[evenly(len(train), most_rows)]
+        train = train[thin(len(train), most_rows)]
         predictions = family(X[train], flat[train], X[test], settings)
         errors += [len(test) * error(predicted, Y[test]) for predicted in predictions]
     best = [settings[int(errors.argmin())]]
@@ -93,15 +92,9 @@ def _scalings(
         yield scaler(X, working_dtype(X)), scaler(X_new, working_dtype(X)), values
 
 
-def nearest_rows(X: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
-    """(M, k) the rows of X nearest to each new row, nearest first."""
-    search = NearestNeighbors(n_neighbors=min(k, len(X)), algorithm="brute").fit(X)
-    return search.kneighbors(X_new, return_distance=False)
-
-
 def mean_pose(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
     """Ignore the features."""
-    return DummyRegressor().fit(X, Y.reshape(len(Y), -1)).predict(X_new).reshape(-1, *Y.shape[1:])
+    return baselines.mean_pose(Y, len(X_new))
 
 
 def one_neighbour(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.ndarray:
@@ -197,10 +190,10 @@ def one_gp(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.n
     little noise, so multiples of both are tried on the folds. With one length scale, so is
     leaving the features' spreads as they are.
     """
-    rows, ard = evenly(len(X), 1000), X.shape[1] <= 32
+    rows, ard = thin(len(X), 1000), X.shape[1] <= 32
     starts = [
         GPRegressor(ard=ard, standardize=way).fit(X[rows], Y[rows].reshape(len(rows), -1))
-        for way in ((True,) if ard else (True, "auto"))
+        for way in ((True,) if ard else (True, "shared"))
     ]
 
     def family(X: np.ndarray, Y: np.ndarray, new: np.ndarray, settings: Any) -> Iterator[Any]:
@@ -209,7 +202,8 @@ def one_gp(X: np.ndarray, Y: np.ndarray, groups: Any, X_new: np.ndarray) -> np.n
             kernel, Z = start.kernel_, start.x_scaler_(np.vstack([X, new]), working_dtype(X))
             sq = None if ard else sq_distances(Z, Z[:n])
             for stretch, same_length in groupby(same_start, itemgetter(1)):
-                K = replace(kernel, length_scale=stretch * kernel.length_scale)(Z, Z[:n], sq)
+                longer = replace(kernel, length_scale=stretch * kernel.length_scale)
+                K = longer(Z, Z[:n]) if sq is None else longer.from_distances(sq.astype(float))
                 for *_, louder in same_length:
                     yield _kernel_ridge(K[:n], K[n:], Y, louder * max(kernel.noise, 1e-5))
 

@@ -31,7 +31,6 @@ from posegp.latent import GPLVM
 PROTOCOLS = ["same poses", "unseen motion"]
 LEVELS = (0.02, 0.05, 0.15)
 DAMAGE = ["clean", *(f"{kind} {level:.0%}" for kind in DAMAGE_KINDS for level in LEVELS)]
-DEFAULTS = "+ starts from all training poses: the defaults"
 
 
 def open_wings(n_frames: int = 30, body: studio.Body = TEST_BODIES[0]) -> Recording:
@@ -104,7 +103,7 @@ def _one_split(
 
     poses = {name: found for rows in main for name, found in rows.items()}
     steps = {"eq. 5, paper's settings": poses["eq. 5, paper's settings"][sampled], **levers}
-    steps |= {DEFAULTS: poses["eq. 5"][sampled], **many, "SMA": poses["SMA"][sampled]}
+    steps |= {**many, "SMA": poses["SMA"][sampled]}
     parts = {
         "main": _scores(poses, test),
         "described": _scores(described, clean),

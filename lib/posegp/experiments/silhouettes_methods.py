@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from posegp.datasets import Recording
+from posegp.ensemble import EnsembleGPRegressor
 from posegp.experiments.methods import BASELINES, in_sequence
 from posegp.experiments.silhouettes_data import normalise
-from posegp.experts import EnsembleGPRegressor
 from posegp.features import AltMoments, SilhouetteDescriptor
 from posegp.latent import LatentPoseRegressor, SMARegressor
 from posegp.tracking import PoseTracker
@@ -21,7 +21,8 @@ from posegp.tracking import PoseTracker
 Rows = dict[str, np.ndarray]
 Method = Callable[[Recording, Recording, int], Rows]
 
-#: The method as published. The paper gives no iteration limit, so the search gets plenty.
+#: The method as printed, with the corrections that docs/papers.md lists. The paper gives no size
+#: for the active set, which is the default, and no iteration limit, so the search gets plenty.
 PAPER: dict[str, Any] = {
     "n_components": 2,
     "init": "isomap",
@@ -30,6 +31,20 @@ PAPER: dict[str, Any] = {
     "n_starts": 1,
     "start_from": "active",
     "max_iter": 20,
+    "optimizer": "scg",
+    "move_active": True,
+    "restart": False,
+}
+#: From the paper's eq. 5 to ours. Each row puts one more setting back to its default.
+LEVERS = {
+    "+ features weighted by their errors": "feature_weight",
+    "+ eq. 1 leaves the active points": "move_active",
+    "+ eq. 1 by L-BFGS": "optimizer",
+    "+ a start from PCA": "init",
+    "+ 10 latent dimensions": "n_components",
+    "+ starts from all training poses": "start_from",
+    "+ 3 starts": "n_starts",
+    "+ 5 steps of SCG: the defaults": "max_iter",
 }
 
 
@@ -117,12 +132,13 @@ METHODS: list[Method] = [simple, sma, published, inversion, ensemble, tracker]
 
 def levers(train: Recording, test: Recording, seed: int) -> Rows:
     """From the paper's settings to the defaults, one change at a time."""
-    table, X = as_table(train), _moments(test)
-    model = LatentPoseRegressor(**PAPER, random_state=seed).set_params(feature_weight="auto")
-    rows = {"+ features weighted by their errors": model.fit(*table).predict(X)}
-    model = LatentPoseRegressor(n_starts=1, start_from="active", random_state=seed).fit(*table)
-    rows["+ 10 latent dimensions, from PCA"] = model.predict(X)
-    rows["+ 3 starts"] = model.set_params(n_starts=3).predict(X)
+    table, X, rows = as_table(train), _moments(test), {}
+    model, defaults = LatentPoseRegressor(**PAPER, random_state=seed), LatentPoseRegressor()
+    for label, setting in LEVERS.items():
+        model.set_params(**{setting: getattr(defaults, setting)})
+        if setting not in ("n_starts", "max_iter"):  # those two only change the search
+            model.fit(*table)
+        rows[label] = model.predict(X)
     return rows
 
 

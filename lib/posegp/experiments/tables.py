@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from posegp._checks import check_choice
+from posegp.ensemble import EnsembleGPRegressor
 from posegp.experiments import methods, toy
 from posegp.experiments.report import Report, summarise
 from posegp.experiments.table_suite import QUICK, STATSMODELS, TABLES, available
-from posegp.experts import EnsembleGPRegressor, LocalGPRegressor, NeighborGPRegressor
+from posegp.experts import LocalGPRegressor, NeighborGPRegressor
 from posegp.gp import GPRegressor
 
 RIVALS = {

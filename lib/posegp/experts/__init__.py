@@ -1,8 +1,7 @@
-"""Local Gaussian process experts, and the ways to choose among them."""
+"""Fergie and Galata's local GP experts. Read `partition`, `expert`, `gate`, then `local`."""
 
-from posegp.experts.ensemble import EnsembleGPRegressor
 from posegp.experts.gate import SparseLogisticGate
 from posegp.experts.local import LocalGPRegressor
 from posegp.experts.neighbors import NeighborGPRegressor
 
-__all__ = ["EnsembleGPRegressor", "LocalGPRegressor", "NeighborGPRegressor", "SparseLogisticGate"]
+__all__ = ["LocalGPRegressor", "NeighborGPRegressor", "SparseLogisticGate"]

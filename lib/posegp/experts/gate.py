@@ -1,7 +1,6 @@
 """Fergie and Galata's gate: a sparse logistic regression from features to experts."""
 
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import softmax
@@ -9,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
+from posegp._arrays import blocks
 from posegp._checks import (
     check_finite,
     check_groups,
@@ -18,8 +18,9 @@ from posegp._checks import (
     check_targets_given,
 )
 from posegp._folds import make_folds
+from posegp._scaling import Scaler
 from posegp.experts import lasso
-from posegp.gp.scaling import Scaler, blocks
+from posegp.experts.fast.solver import solve_path
 
 PATH = 0.5 ** np.arange(15)  # penalties, as fractions of the least that zeroes every weight
 TOL, PATH_TOL = 3e-5, 2e-3  # on the objective: for the answer, and for the steps towards it
@@ -32,16 +33,17 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
     the middle of a feature's range could never win.
 
     Args:
-        alpha: the penalty, or "cv" to choose it by log loss on folds that keep neighbouring
-            frames together.
+        alpha: the penalty, or "cv" to choose it by log loss on held-out rows or clips.
         standardize: penalise the weights of standardised features, so that units do not matter.
-            "auto" is as in `Scaler`.
+            "shared" keeps the features in proportion.
         random_state: unused, since the fit is deterministic.
 
     Attributes:
         coef_: (T, D) weights, in X's units. intercept_: (T,). alpha_: the penalty used.
         alphas_, cv_losses_: the penalties tried and their held-out log losses, with "cv".
     """
+
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     def __init__(
         self, alpha: float | str = "cv", standardize: bool | str = True, random_state: Any = None
@@ -52,20 +54,21 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "SparseLogisticGate":
         """Learn from X (N, D) and class labels y (N,). `groups` gives each row's clip."""
-        Z, labels, scaler, prices = self._prepare(X, y)
+        Z, labels, scaler, factors = self._prepare(X, y)
         groups = check_groups(groups, len(labels))
-        W = lasso.null_weights(Z, labels, len(self.classes_))
-        urges = np.abs(lasso.loss_gradient(Z, labels, W)).max(axis=1)
-        alphas = PATH * max((urges[1:] / prices[1:]).max(), 1e-30)
+        error = lasso.log_loss(lasso.null_weights(Z, labels, len(self.classes_)).T @ Z, labels)[1]
+        slopes = np.abs(lasso.loss_gradient(Z, error)).max(axis=1)
+        alphas = PATH * max((slopes[1:] / factors[1:]).max(), 1e-30)
         if isinstance(self.alpha, str) and self.alpha == "cv":
-            self.cv_losses_ = self._cross_validate(Z, labels, groups, np.outer(alphas, prices))
+            self.cv_losses_ = self._cross_validate(Z, labels, groups, np.outer(alphas, factors))
             self.alphas_ = alphas[: len(self.cv_losses_)]
-            self.alpha_ = float(alphas[self.cv_losses_.argmin() if len(self.alphas_) else 5])
+            best = self.cv_losses_.argmin() if len(self.alphas_) else len(PATH) // 3
+            self.alpha_ = float(alphas[best])
         else:
             self.alpha_ = check_number('alpha, unless "cv",', self.alpha, allow_zero=True)
-        for alpha in alphas[2::2][alphas[2::2] > 2 * self.alpha_]:
-            W = lasso.solve(Z, labels, alpha * prices, W, 5 * PATH_TOL)
-        W = lasso.solve(Z, labels, self.alpha_ * prices, W, TOL)
+        steps = [*alphas[2::2][alphas[2::2] > 2 * self.alpha_], self.alpha_]
+        tols = [5 * PATH_TOL] * (len(steps) - 1) + [TOL]
+        *_, W = solve_path(Z, labels, len(self.classes_), np.outer(steps, factors), tols)
         self.coef_ = W[1:].T / scaler.scale
         self.intercept_ = W[0] - self.coef_ @ scaler.mean
         return self
@@ -76,8 +79,8 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
         Give the penalties from large to small. The gate itself is left as it was.
         """
         gate = SparseLogisticGate(standardize=self.standardize)
-        Z, labels, scaler, prices = gate._prepare(X, y)
-        fits = _walk(Z, labels, len(gate.classes_), np.outer(alphas, prices), TOL)
+        Z, labels, scaler, factors = gate._prepare(X, y)
+        fits = solve_path(Z, labels, len(gate.classes_), np.outer(alphas, factors), TOL)
         return np.array([W[1:].T / scaler.scale for W in fits])
 
     def _prepare(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, Scaler, np.ndarray]:
@@ -89,14 +92,14 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         # The solver always gets standardised features, where it converges fastest and float32 is
-        # enough. Other units only change the price of each feature's weights.
+        # enough. Other units only multiply each feature's penalty by a factor.
         scaler = Scaler.fit(X)
         units = scaler if self.standardize is True else Scaler.fit(X, self.standardize)
-        prices = np.append(0.0, units.scale / scaler.scale)
+        factors = np.append(0.0, units.scale / scaler.scale)
         Z = np.ones((1 + X.shape[1], len(X)), np.float32)
         for rows in blocks(len(X), 32 * X.shape[1]):
             Z[1:, rows] = scaler(X[rows], Z.dtype).T
-        return Z, labels, scaler, prices
+        return Z, labels, scaler, factors
 
     def _cross_validate(
         self, Z: np.ndarray, labels: np.ndarray, groups: np.ndarray | None, penalties: np.ndarray
@@ -106,7 +109,7 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
         for train, test in make_folds(len(labels), groups):
             test = test[np.isin(labels[test], labels[train])]  # no penalty helps an unseen class
             if len(test):
-                fits = _walk(
+                fits = solve_path(
                     Z.take(train, axis=1), labels[train], len(self.classes_), penalties, PATH_TOL
                 )
                 folds.append((fits, Z.take(test, axis=1), labels[test]))
@@ -132,12 +135,3 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
         """The most probable class for each row."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
-
-
-def _walk(
-    Z: np.ndarray, labels: np.ndarray, n_classes: int, penalties: np.ndarray, tol: float
-) -> Iterator[np.ndarray]:
-    W = lasso.null_weights(Z, labels, n_classes)
-    for penalty in penalties:
-        W = lasso.solve(Z, labels, penalty, W, tol)
-        yield W

@@ -6,13 +6,13 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
+from posegp._arrays import thin, without_copies, working_dtype
 from posegp._checks import check_choice, check_count, check_groups, check_training_data
-from posegp.experts import partition
 from posegp.experts.expert import ExpertRegressor, inverse_variance
+from posegp.experts.fast.covariances import covariances
 from posegp.experts.gate import SparseLogisticGate
-from posegp.gp.kernel import sq_distances
+from posegp.gp.base import Components
 from posegp.gp.prior import Prior
-from posegp.gp.scaling import working_dtype
 
 MOST_GATE_ROWS = 20_000
 
@@ -23,23 +23,24 @@ class LocalGPRegressor(ExpertRegressor):
     Args:
         n_experts: T. By default it follows the number of rows, from 1 up to 32.
         expert_size: S, the rows that each expert learns from. By default an expert takes up to half
-            as many again as are nearest to it, thinned evenly to at most 1,000. With more than
-            128 features it takes at least 400, or a third of all rows if that is fewer.
+            as many again as are nearest to it, thinned to at most 1,000. It takes at least three
+            for each feature, up to 400 or a third of all rows.
         centers: "kmeans" or "random".
         gate: "logistic" (eq. 10), "inverse_variance" (eq. 7's weights), or any classifier with
-            `predict_proba`. It learns from at most 20,000 rows, spread evenly.
+            `predict_proba`. It learns from at most 20,000 rows.
         top_k: ask only the k experts that the gate likes best. "inverse_variance" must still ask
             all of them to find out.
-        ard: give each feature its own length scale; "auto" does so up to 128 features.
+        ard: give each feature its own length scale; "auto" tries both on held-out rows.
         prior: on each expert's hyperparameters: "default" is `posegp.gp.Prior()`, and None is
             the paper's plain marginal likelihood.
-        standardize: give each feature a spread of 1 first. "auto" keeps the columns of an image
-            descriptor in proportion, as `Scaler` explains.
+        standardize: as in `GPRegressor`.
         n_jobs: experts fitted at once, as in joblib.
         random_state: seeds the centres.
 
     Attributes:
-        experts_: a list of `Expert`. There are fewer than T if the poses have too few values.
+        experts_: a list of `Expert`.
+        n_merged_: how many of the T centres fell on another, as when the poses have few values.
+        ard_, standardize_: the choices that "auto" made.
         centers_: (T, P) their centres, in Y's units.
         labels_: (N,) the expert nearest to each training pose, which the gate learns to predict.
         gate_: the fitted classifier; None with "inverse_variance".
@@ -69,32 +70,36 @@ class LocalGPRegressor(ExpertRegressor):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> "LocalGPRegressor":
-        """Learn from X (N, D) and y, (N,) or (N, P). `groups` gives each row's clip."""
-        gate = self._new_gate()
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, like: ExpertRegressor | None = None
+    ) -> "LocalGPRegressor":
+        """Learn from X (N, D) and y, (N,) or (N, P). `groups` gives each row's clip.
+
+        `like` is a model fitted to the same rows, whose experts are taken over.
+        """
+        if not hasattr(self.gate, "predict_proba"):
+            name = "gate, unless a classifier with predict_proba,"
+            check_choice(name, self.gate, ("logistic", "inverse_variance"))
         if self.top_k is not None:
             check_count("top_k", self.top_k, self.n_experts, "n_experts")
         X, Y = check_training_data(self, X, y)
         groups = check_groups(groups, len(X))
-        self._fit_experts(X, Y)
+        self._fit_experts(X, Y, groups, like)
         self.rows_ = np.unique(np.concatenate([expert.rows for expert in self.experts_]))
         self.X_ = self.x_scaler_(X[self.rows_], working_dtype(X))
+        self.gate_ = gate = self._new_gate()
         if gate is not None:
-            rows = (
-                partition.evenly(len(X), MOST_GATE_ROWS) if len(X) > MOST_GATE_ROWS else slice(None)
-            )
-            if len(self.experts_) == 1:
-                gate = SparseLogisticGate()  # most classifiers refuse a single class
+            rows = without_copies(X, Y)
+            rows = rows[thin(len(rows), MOST_GATE_ROWS)]
             clips = groups is not None and has_fit_parameter(gate, "groups")
             gate.fit(X[rows], self.labels_[rows], **({"groups": groups[rows]} if clips else {}))
-        self.gate_ = gate
         return self
 
     def _new_gate(self) -> Any:
-        if not hasattr(self.gate, "predict_proba"):
-            name = "gate, unless a classifier with predict_proba,"
-            check_choice(name, self.gate, ("logistic", "inverse_variance"))
-            return SparseLogisticGate("cv", self.standardize) if self.gate == "logistic" else None
+        if self.gate == "inverse_variance":
+            return None
+        if self.gate == "logistic" or len(self.experts_) == 1:  # others refuse a single class
+            return SparseLogisticGate("cv", self.standardize_)
         gate = clone(self.gate)
         unseeded = [
             k for k, v in gate.get_params().items() if k.endswith("random_state") and v is None
@@ -104,29 +109,20 @@ class LocalGPRegressor(ExpertRegressor):
     def _block_width(self) -> int:
         return max(len(self.X_), self.centers_.size)
 
-    def _components(self, X: np.ndarray, spread: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _components(self, X: np.ndarray, spread: bool) -> Components:
+        """Eq. 13: the gate's probabilities p(c_i | x), and each expert's mean and variance."""
         weights = np.ones((len(X), len(self.experts_)))
         if self.gate_ is not None:
             weights[:] = 0
             weights[:, self.gate_.classes_] = self.gate_.predict_proba(X)
             weights = self._keep_top(weights)
 
-        # Experts overlap. When most of them are asked, one product gives all their distances.
-        Z, asked = self.x_scaler_(X, self.X_.dtype), weights > 0
-        pairs = asked.sum(axis=0) @ [len(expert.rows) for expert in self.experts_]
-        share = not self.experts_[0].kernel.ard and pairs > len(X) * len(self.X_)
-        sq = sq_distances(self.X_, Z) if share else None
-
         means, variances = np.empty((2, len(X), *self.centers_.shape))
-        for i, expert in enumerate(self.experts_):
+        new = self.x_scaler_(X, self.X_.dtype)
+        asked = covariances(self.experts_, self.rows_, self.X_, new, weights > 0)
+        for i, (expert, (rows, k)) in enumerate(zip(self.experts_, asked, strict=True)):
             means[:, i], variances[:, i] = expert.mean, expert.scale**2  # where it is not asked
-            if asked[:, i].any():
-                rows = slice(None) if asked[:, i].all() else asked[:, i]
-                own = np.searchsorted(self.rows_, expert.rows)
-                if sq is None:
-                    k = expert.kernel(self.X_[own], Z[rows]).T
-                else:
-                    k = expert.kernel(self.X_, Z, sq[own][:, rows]).T
+            if len(k):
                 means[rows, i], variances[rows, i] = expert.predict(k, spread or self.gate_ is None)
         if self.gate_ is None:
             weights = self._keep_top(inverse_variance(variances))

@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from posegp._checks import check_count, check_training_data
+from posegp._arrays import nearest, without_copies, working_dtype
+from posegp._checks import check_count, check_groups, check_training_data
 from posegp._parallel import one_thread
-from posegp.experts import partition
+from posegp._scaling import pose_scaler
 from posegp.experts.expert import ExpertRegressor, inverse_variance
+from posegp.experts.fast.covariances import neighbor_sets
+from posegp.gp.base import Components
 from posegp.gp.prior import Prior
-from posegp.gp.scaling import blocks, working_dtype
 
 
 class NeighborGPRegressor(ExpertRegressor):
@@ -46,36 +48,31 @@ class NeighborGPRegressor(ExpertRegressor):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> "NeighborGPRegressor":
-        """Learn from X (N, D) and y, (N,) or (N, P)."""
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, like: ExpertRegressor | None = None
+    ) -> "NeighborGPRegressor":
+        """As `LocalGPRegressor.fit`."""
         check_count("n_neighbors", self.n_neighbors)
         X, Y = check_training_data(self, X, y)
-        self._fit_experts(X, Y)
-        self.X_, self.poses_ = self.x_scaler_(X, working_dtype(X)), self.y_scaler_(Y)
+        self._fit_experts(X, Y, check_groups(groups, len(X)), like)
+        self.rows_ = rows = without_copies(X, Y)
+        self.X_, self.poses_ = self.x_scaler_(X[rows], working_dtype(X)), self.y_scaler_(Y[rows])
+        self.places_ = pose_scaler(Y[rows])(Y[rows])
         return self
 
     def _block_width(self) -> int:
         return self.n_neighbors * self.poses_.shape[1] * 4
 
-    def _components(self, X: np.ndarray, spread: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        Z, m = self.x_scaler_(X, self.X_.dtype), min(self.n_neighbors, len(self.X_))
-        neighbors = partition.neighborhoods(Z, self.X_, m)  # the paper's eta
+    def _components(self, X: np.ndarray, spread: bool) -> Components:
+        """Eq. 7: a component for each neighbour, with its mean and variance by eqs. 8 and 9."""
+        new, m = self.x_scaler_(X, self.X_.dtype), min(self.n_neighbors, len(self.X_))
+        neighbors = nearest(new, self.X_, m)  # the paper's eta
         means, variances = np.empty((2, len(X), m, self.poses_.shape[1]))
-        places = self.poses_ * partition.pose_metric(self.y_scaler_)
         for i, expert in enumerate(self.experts_):
-            mine = np.unique(neighbors[self.labels_[neighbors] == i])
-            for part in blocks(len(mine), len(self.X_)):
-                # These neighbours' training sets (the paper's zeta) overlap and share a kernel, so
-                # each covariance is computed once, and each set is factorised once for all rows.
-                sets = partition.neighborhoods(places[mine[part]], places, len(expert.rows))
-                pool, indices = np.unique(sets, return_inverse=True)
-                users = np.flatnonzero(np.isin(neighbors, mine[part]).any(axis=1))
-                inputs = self.X_[pool].astype(float)
-                K, k = expert.kernel(inputs, inputs), expert.kernel(Z[users], self.X_[pool])
-                with one_thread():
-                    for neighbor, rows, own in zip(mine[part], sets, indices, strict=True):
-                        local = expert.moved(rows, K[own].take(own, axis=1), self.poses_[rows])
-                        at, slot = np.nonzero(neighbors[users] == neighbor)
-                        where = users[at], slot
-                        means[where], variances[where] = local.predict(k[np.ix_(at, own)])
+            mine = np.unique(neighbors[self.labels_[self.rows_[neighbors]] == i])
+            sets = neighbor_sets(expert, mine, neighbors, self.places_, self.X_, new)
+            with one_thread():
+                for where, rows, K, k in sets:  # the rows are the paper's zeta
+                    local = expert.moved(rows, K, self.poses_[rows])
+                    means[where], variances[where] = local.predict(k)
         return self._in_units(inverse_variance(variances), means, variances)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from posegp.datasets.joints import write_joints
@@ -16,7 +17,7 @@ from posegp.datasets.video import read_video, video_info
 from posegp.footage.overlay import draw_joints, video_writer
 from posegp.footage.sources import PathLike, check_outputs, find_clips
 from posegp.tracking import PoseTracker
-from posegp.tracking.describe import as_transformer, reads_masks
+from posegp.tracking.intake import is_blank
 
 MIN_GAP = 10  # frames between two suggestions: closer ones would teach the same thing
 
@@ -62,14 +63,15 @@ def predict_files(
             f"The model is a {type(tracker).__name__}, which does not read frames. Use a "
             "PoseTracker, such as `posegp train` saves."
         )
+    check_is_fitted(tracker, "rows_")
     clips = find_clips(sources)
     check_outputs([output] if overlay is None else [output, overlay], clips.values())
-    n_joints, n_axes = tracker.predict(np.zeros((1, 8, 8), np.uint8)).shape[1:]
+    n_joints, n_axes = len(tracker.labelled_), tracker.n_axes_
     if overlay is not None and (n_axes != 2 or Path(overlay).suffix.lower() != ".mp4"):
         raise ValueError(
             f"Cannot write {overlay}: an overlay needs 2D joints and a name ending .mp4."
         )
-    names = getattr(tracker, "joint_names_", None) or [f"joint_{j}" for j in range(n_joints)]
+    names = tracker.joint_names_ or [f"joint_{j}" for j in range(n_joints)]
     columns = [*"xyz"[:n_axes], *(f"{axis}_std" for axis in "xyz"[:n_axes])]
     claims = [video_info(path) for path in clips.values()]
     shortlist = Shortlist(n_suggestions)
@@ -78,8 +80,8 @@ def predict_files(
         for clip, path in clips.items():
             # The tracker reads ahead. Decoding again costs less memory than keeping its frames.
             pictures = read_video(path)
-            for number, (joints, std, is_blank) in enumerate(_track(tracker, path)):
-                if not is_blank:
+            for number, (joints, std, blank) in enumerate(_track(tracker, path)):
+                if not blank:
                     shortlist.offer(clip, number, float(np.linalg.norm(std, axis=1).mean()))
                 if write is not None:
                     picture = np.array(next(pictures))
@@ -103,12 +105,13 @@ def predict_files(
 def _track(tracker: PoseTracker, path: Path) -> Iterator[tuple[np.ndarray, np.ndarray, bool]]:
     """Each frame's joints and their spread, and whether the frame shows nothing to label."""
     blank: deque[bool] = deque()
+    masks = tracker.reads_masks
 
     def frames() -> Iterator[np.ndarray]:
         for number, frame in enumerate(read_video(path)):
             if number == 0:
                 _check_aspect(tracker, path, frame)
-            blank.append(bool((frame[::4, ::4] == frame[0, 0]).all()))
+            blank.append(is_blank(frame, masks))
             yield frame
 
     for joints, std in tracker.track(frames()):
@@ -118,8 +121,8 @@ def _track(tracker: PoseTracker, path: Path) -> Iterator[tuple[np.ndarray, np.nd
 def _check_aspect(tracker: PoseTracker, path: Path, frame: np.ndarray) -> None:
     """Frames of another shape may be the same view squeezed, which is fine, or a crop of it."""
     height, width = frame.shape[:2]
-    gaps = [abs(width / height / aspect - 1) for aspect in getattr(tracker, "aspects_", [])]
-    if gaps and min(gaps) > 0.03 and not reads_masks(as_transformer(tracker.features)):
+    gaps = [abs(width / height / aspect - 1) for aspect in tracker.aspects_]
+    if gaps and min(gaps) > 0.03 and not tracker.reads_masks:
         warnings.warn(
             f"{path} is {width}x{height}, another shape than the training clips. It is read as the "
             "same view, stretched: if it was cropped or padded, the joints will be wrong.",

@@ -1,6 +1,6 @@
 """From videos and a joints file to a fitted PoseTracker."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 from tqdm import tqdm
@@ -19,9 +19,8 @@ def train_from_files(
     Args:
         sources: videos, folders of images, or folders of either.
         joints: a wide CSV, DeepLabCut CSV or COCO JSON file.
-        tracker: the tracker to fit; `PoseTracker()` by default. It gains `joint_names_`,
-            in whose alphabetical order it predicts, and `n_clips_`, `n_axes_` and `aspects_` (the
-            frames' widths over their heights).
+        tracker: the tracker to fit; `PoseTracker()` by default. It predicts the joints in
+            alphabetical order, which its `joint_names_` lists.
     """
     found = find_clips(sources)
     names, labels = read_joints(joints)
@@ -39,25 +38,15 @@ def train_from_files(
     tracker = PoseTracker() if tracker is None else tracker
     groups = np.repeat(np.arange(len(clips)), [len(clip.labels) for clip in clips])
     times = np.concatenate([clip.times() for clip in clips])
-    aspects = set()
-
-    def frames() -> Iterator[np.ndarray]:
-        for frame in (frame for clip in clips for frame in clip.frames()):
-            aspects.add(frame.shape[1] / frame.shape[0])
-            yield frame
-
-    quiet = not tracker.progress
-    with tqdm(frames(), "Reading", len(targets), leave=False, disable=quiet, delay=1) as shown:
-        tracker.fit(shown, targets, groups=groups, times=times)
-    tracker.joint_names_, tracker.n_clips_, tracker.n_axes_ = names, len(clips), targets.shape[2]
-    tracker.aspects_ = sorted(aspects)
-    return tracker
+    frames, quiet = (frame for clip in clips for frame in clip.frames()), not tracker.progress
+    with tqdm(frames, "Reading", len(targets), leave=False, disable=quiet, delay=1) as shown:
+        return tracker.fit(shown, targets, groups=groups, times=times, names=names)
 
 
 def training_report(tracker: PoseTracker) -> str:
-    """The held-out errors of a tracker from `train_from_files`, and what to make of them."""
+    """The held-out errors of a fitted tracker, and what to make of them."""
     errors = tracker.validation_
-    held_out = "clips" if tracker.n_clips_ > 1 else "stretches of the clip"
+    held_out = "clips" if tracker.n_clips_ != 1 else "stretches of the clip"
     units = "pixels" if tracker.n_axes_ == 2 else "the labels' units"
     ours = errors["PoseTracker"]
     decimals = max(1, 2 - int(np.floor(np.log10(max(ours, 1e-6)))))  # three digits of ours
@@ -69,7 +58,7 @@ def training_report(tracker: PoseTracker) -> str:
         verdict = "It beats both baselines. Expect errors like these on footage like this."
     return "\n".join(
         [
-            f"Learned {len(tracker.joint_names_)} joints from {len(tracker.rows_)} labelled "
+            f"Learned {len(tracker.labelled_)} joints from {len(tracker.rows_)} labelled "
             f"frames in {tracker.n_clips_} clip(s).",
             f"Mean joint error on held-out {held_out}, in {units}:",
             *(f"  {name:<12} {error:8.{decimals}f}" for name, error in errors.items()),

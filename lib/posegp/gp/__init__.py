@@ -1,14 +1,16 @@
-"""The Gaussian process core: kernel, posterior, likelihood, optimiser and mixtures."""
+"""The Gaussian process core: kernel, posterior, likelihood, inducing points, SCG and mixtures."""
 
+from posegp._arrays import sq_distances
+from posegp._scaling import Scaler
 from posegp.gp.conjugate import minimize_batch, scg
-from posegp.gp.kernel import Kernel, sq_distances
+from posegp.gp.fast.starts import fit_kernel
+from posegp.gp.kernel import Kernel
 from posegp.gp.likelihood import negative_log_likelihood
 from posegp.gp.mixture import Mixture
 from posegp.gp.posterior import Posterior
 from posegp.gp.prior import Prior
 from posegp.gp.regressor import GPRegressor
-from posegp.gp.scaling import Scaler
-from posegp.gp.training import fit_kernel
+from posegp.gp.sparse import SparseGPRegressor
 
 __all__ = [
     "GPRegressor",
@@ -17,6 +19,7 @@ __all__ = [
     "Posterior",
     "Prior",
     "Scaler",
+    "SparseGPRegressor",
     "fit_kernel",
     "minimize_batch",
     "negative_log_likelihood",

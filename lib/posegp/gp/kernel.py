@@ -3,29 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import get_blas_funcs
 
+from posegp._arrays import decay, sq_distances
 from posegp._checks import check_choice, check_number
+from posegp._linalg import product
 
-SHAPES = ("se", "matern")
-
-
-def sq_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    """Squared distances (N, M) between the rows of A (N, D) and B (M, D), by one matrix product.
-
-    Centre the inputs first: |a|² + |b|² - 2 a·b loses digits far from the origin.
-    """
-    sq = np.add.outer(np.einsum("ij,ij->i", A, A), np.einsum("ij,ij->i", B, B))
-    if A.size and B.size:
-        # BLAS works on columns, so it gets transposed views and nothing is copied.
-        gemm = get_blas_funcs("gemm", (A, B))
-        sq = gemm(-2.0, B.T, A.T, beta=1.0, c=sq.T, trans_a=True, overwrite_c=True).T
-    return np.maximum(sq, 0.0, out=sq)
-
-
-def smallest(costs: np.ndarray, count: int) -> np.ndarray:
-    """The columns (N, count) that hold each row's smallest costs, in no order."""
-    return np.argpartition(costs, count - 1, axis=1)[:, :count].copy()
+SHAPES = ("se", "matern", "matern52")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +18,9 @@ class Kernel:
     Attributes:
         length_scale: one number, or one for each feature (automatic relevance determination,
             ARD). The paper's P holds their squares.
-        signal, bias, noise: variances.
-        shape: "se", the papers' squared exponential, or "matern", the rougher Matérn 3/2.
+        signal, bias, noise: variances. The paper's theta is the bias.
+        shape: "se" is the papers' squared exponential. "matern" (Matérn 3/2) and "matern52"
+            (Matérn 5/2) describe rougher functions.
     """
 
     length_scale: float | np.ndarray = 1.0
@@ -51,10 +35,56 @@ class Kernel:
         for name in ("signal", "bias", "noise"):
             check_number(name, getattr(self, name), allow_zero=True)
 
+    def __call__(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+        """Eq. 3 without its noise: the covariances (N, M) between the rows of A and of B."""
+        return self.covariance(self.correlation(self.distances(A, B)))
+
+    def from_distances(self, sq: np.ndarray) -> np.ndarray:
+        """The same from the plain squared distances, if there is one length scale."""
+        return self.covariance(self.correlation(sq / float(self.length_scale) ** 2))
+
+    def distances(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+        """r² = (a - b)' inv(P) (a - b), for each pair of rows."""
+        scale = np.asarray(self.length_scale, dtype=A.dtype)
+        return sq_distances(scaled := A / scale, scaled if B is A else B / scale)
+
+    def correlation(self, r2: np.ndarray) -> np.ndarray:
+        """How alike two outputs are, from 1 at r = 0 down to 0."""
+        if self.shape == "se":
+            return decay(r2, 1 / 2)  # exp(-r² / 2)
+        if self.shape == "matern":
+            s = np.sqrt(3 * r2)
+            return decay(s) * (1 + s)
+        s = np.sqrt(5 * r2)
+        return decay(s) * (1 + s + r2 * (5 / 3))
+
+    def covariance(self, correlation: np.ndarray) -> np.ndarray:
+        K = correlation * self.signal
+        K += self.bias
+        return K
+
+    def slope(self, r2: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+        """-2 d correlation / dr², from which the derivatives by inputs and length scales follow."""
+        if self.shape == "se":
+            return correlation
+        if self.shape == "matern":
+            return decay(np.sqrt(3 * r2)) * 3
+        s = np.sqrt(5 * r2)
+        return decay(s) * (1 + s) * (5 / 3)
+
+    def input_gradient(self, W: np.ndarray, A: np.ndarray, B: np.ndarray) -> np.ndarray:
+        """dL/dA (N, D) for any L that depends on K = k(A, B), given W = dL/dK * `slope`.
+
+        Row i is the sum over j of W_ij (b_j - a_i), scaled: a matrix product, with no N x M x D
+        array.
+        """
+        pull = product(W, B) - W.sum(axis=1, keepdims=True) * A
+        return pull * (self.signal / self.length_scale**2)
+
     @property
     def ard(self) -> bool:
         """Whether each feature has its own length scale."""
-        return np.asarray(self.length_scale).size > 1
+        return np.size(self.length_scale) > 1
 
     @property
     def variance(self) -> float:
@@ -67,45 +97,9 @@ class Kernel:
         values = np.append([self.signal, self.bias, self.noise], self.length_scale)
         return np.log(np.maximum(values, 1e-300))
 
-    def quick_dtype(self, n_rows: int) -> type:
-        """float32 if K on so many rows is far from singular: good enough to choose a kernel by."""
-        return np.float32 if n_rows * self.variance < 5e5 * self.noise else float
-
     def with_theta(self, theta: np.ndarray) -> "Kernel":
         """A kernel of the same shape with other values."""
         values = np.exp(theta)
         signal, bias, noise = values[:3].tolist()
         length_scale = values[3:] if len(values) > 4 else float(values[3])
         return Kernel(length_scale, signal, bias, noise, self.shape)
-
-    def correlation(
-        self, A: np.ndarray, B: np.ndarray, sq: np.ndarray | None = None, dtype: type = float
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The correlation c (N, M) and its slope -2 dc/dr², with r the distance in length scales.
-
-        Given `sq = sq_distances(A, B)`, a kernel with one length scale does not read A or B.
-        """
-        factor = -0.5 if self.shape == "se" else 3.0
-        if sq is None or self.ard:
-            scale = np.asarray(self.length_scale, dtype=A.dtype)
-            work: np.ndarray = sq_distances(A / scale, B / scale).astype(dtype, copy=False)
-            work *= factor
-        else:
-            work = np.multiply(sq, factor / self.length_scale**2, dtype=dtype)
-        floor = -200.0 if dtype is float else -25.0  # keeps out denormal numbers, which are slow
-        if self.shape == "se":
-            np.exp(np.maximum(work, floor, out=work), out=work)  # exp(-r² / 2) is its own slope
-            return work, work
-        s = np.sqrt(work, out=work)  # √3 r
-        decay = np.exp(np.maximum(-s, floor))
-        s += 1.0
-        return np.multiply(s, decay, out=s), np.multiply(decay, 3.0, out=decay)
-
-    def __call__(
-        self, A: np.ndarray, B: np.ndarray, sq: np.ndarray | None = None, dtype: type = float
-    ) -> np.ndarray:
-        """Covariances (N, M) between the rows of A and of B, without the noise."""
-        K = self.correlation(A, B, sq, dtype)[0]
-        K *= self.signal
-        K += self.bias
-        return K

@@ -1,61 +1,60 @@
-"""Conditioning a Gaussian process on data: eqs. 5 and 6. Every model factorises here."""
+"""Conditioning a Gaussian process on data: Fergie and Galata's eqs. 4 to 6."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
-from posegp.gp.kernel import Kernel
+from posegp._linalg import cholesky, inner, inverse, log_determinant, product, solve, whiten
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """One Cholesky factorisation, shared by all P outputs.
+    """Eq. 4 given the training outputs. One Cholesky factorisation serves all P of them.
 
     Attributes:
         kernel: the covariance function.
-        factor: lower triangular L (N, N), with L L' = K + (noise + jitter) I.
-        weights: inv(L L') Y, (N, P).
-        jitter: the noise that had to be added before K would factorise; nearly always 0.
+        factor: lower triangular L (N, N), with L L' = K, noise included.
+        weights: inv(K) Y, (N, P).
+        jitter: the further noise that K needed before it would factorise; nearly always 0.
     """
 
-    kernel: Kernel
+    kernel: Any
     factor: np.ndarray
     weights: np.ndarray
     jitter: float = 0.0
 
     @classmethod
-    def fit(cls, kernel: Kernel, K: np.ndarray, Y: np.ndarray) -> "Posterior":
-        """Condition on Y (N, P). K is `kernel(X, X)`, and is overwritten."""
-        diagonal = K.diagonal() + kernel.noise
-        factorise, solve = get_lapack_funcs(["potrf", "potrs"], [K])
-        for jitter in (0.0, 1e-10, 1e-8, 1e-6, 1e-4):
-            K.flat[:: len(K) + 1] = diagonal + jitter * kernel.variance
-            factor, failed = factorise(K.T, lower=True, overwrite_a=True, clean=False)
-            if not failed:
-                weights = solve(factor, Y, lower=True)[0]
-                return cls(kernel, _clear_upper(factor), weights, jitter * kernel.variance)
-            K = np.tril(K, -1)  # LAPACK wrote over one triangle: mirror the other
-            K = K + K.T
-        raise ValueError(f"The covariance matrix is singular with {kernel}. Raise the noise.")
+    def fit(cls, kernel: Any, K: np.ndarray, Y: np.ndarray, noisy: bool = False) -> "Posterior":
+        """Condition on Y (N, P). K is `kernel(X, X)`; unless it is `noisy`, the noise is added."""
+        factor, jitter = cholesky(K, 0.0 if noisy else kernel.noise)
+        return cls(kernel, factor, solve(factor, Y), jitter)
 
     def mean(self, k: np.ndarray) -> np.ndarray:
-        """Eq. 5: means (M, P) from k (M, N), the covariances of new with training inputs."""
-        return get_blas_funcs("gemm", [self.weights])(1.0, k.T, self.weights, trans_a=True)
+        """Eq. 5, k inv(K) Y: means (M, P), from covariances k (M, N) with the training inputs."""
+        return product(self.weights.T, k.T).T
 
     def variance(self, k: np.ndarray) -> np.ndarray:
-        """Eq. 6: variances (M,) of a new noisy output, the same for every output."""
-        v = get_blas_funcs("trsm", [self.factor])(1.0, self.factor, k.T, lower=True)
-        unexplained = self.kernel.signal + self.kernel.bias - np.einsum("ij,ij->j", v, v)
-        return np.maximum(unexplained, 0.0) + self.kernel.noise + self.jitter
+        """Eq. 6, k(x, x) - k inv(K) k': variances (M,) of a new noisy output, alike for all P."""
+        left = self.kernel.signal + self.kernel.bias - self.explained(k)
+        return np.maximum(left, 0.0) + self.kernel.noise + self.jitter
+
+    def explained(self, k: np.ndarray, full: bool = False) -> np.ndarray:
+        """What the data takes off the prior variances (M,), or off the `full` covariance (M, M)."""
+        return squares(whiten(self.factor, k.T), full)
 
     def negative_log_likelihood(self, Y: np.ndarray) -> float:
-        """-log p(Y | X) for the training outputs Y (N, P), summed over the outputs."""
-        half_log_det = np.log(self.factor.diagonal(), dtype=float).sum()
-        misfit = np.einsum("ij,ij->", Y, self.weights)
-        return float(Y.shape[1] * half_log_det + (misfit + Y.size * np.log(2 * np.pi)) / 2)
+        """L = -log p(Y | X) under eq. 2, for the training outputs Y (N, P)."""
+        complexity, misfit = Y.shape[1] * log_determinant(self.factor), inner(Y, self.weights)
+        return (complexity + misfit + Y.size * np.log(2 * np.pi)) / 2
+
+    def likelihood_gradient(self) -> np.ndarray:
+        """dL/dK = (P inv(K) - A A') / 2, where A is `weights`."""
+        A = self.weights
+        G = product(A, A.T, -1 / A.shape[1], onto=inverse(self.factor))
+        return np.multiply(G, A.shape[1] / 2, out=G)
 
 
-def _clear_upper(matrix: np.ndarray) -> np.ndarray:
-    np.copyto(matrix.T, 0.0, where=np.tri(len(matrix), k=-1, dtype=bool))
-    return matrix
+def squares(V: np.ndarray, full: bool) -> np.ndarray:
+    """V' V, or only its diagonal."""
+    return product(V.T, V) if full else np.einsum("ij,ij->j", V, V)

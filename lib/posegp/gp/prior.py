@@ -26,9 +26,3 @@ class Prior:
         relevance = self.reach * np.exp(-theta[3:])
         value = offset @ offset / 2 + self.sparsity * np.log1p(relevance).sum()
         return value, np.append(offset / self.spread, -self.sparsity * relevance / (1 + relevance))
-
-    def curvature(self, theta: np.ndarray) -> np.ndarray:
-        """The second derivatives of `cost`, whose Hessian is diagonal."""
-        relevance = self.reach * np.exp(-theta[3:])
-        variances = np.array([1, 0, 1]) / self.spread**2
-        return np.append(variances, self.sparsity * relevance / (1 + relevance) ** 2)

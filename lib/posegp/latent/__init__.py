@@ -1,4 +1,4 @@
-"""Latent spaces of poses, and pose from features by searching them (Tian, Li and Sclaroff)."""
+"""Tian, Li and Sclaroff's GPLVM inversion. Read `space`, `gplvm`, `inversion`, then `regressor`."""
 
 from posegp.latent.gplvm import GPLVM
 from posegp.latent.regressor import LatentPoseRegressor

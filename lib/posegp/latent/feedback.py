@@ -7,11 +7,13 @@ import numpy as np
 
 from posegp._checks import check_number
 from posegp._folds import make_folds
-from posegp.gp.scaling import Scaler
+from posegp._scaling import Scaler
 from posegp.latent.network import Network, train
 
-N_HIDDEN, DECAY, MAX_ITER = 96, 0.03, 600
-DOUBT = 0.003  # variance added to every standardised feature's error, for a body not seen before
+N_HIDDEN, DECAY, MAX_ITER = 96, 0.03, 600  # the paper gives none; chosen on validation motions
+# Added to the variance of each standardised feature's error. Held-out clips show the training body,
+# and another body moves the features too: this allows it a twentieth of their spread.
+BODY_VARIANCE = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,7 @@ class Feedback:
         """Learn features X (N, D) from scaled poses Y (N, P).
 
         A number for `weight` is the paper's w1, in X's own units. "auto" makes the cost a Gaussian
-        log likelihood, with the covariance of the errors on held-out clips, plus `DOUBT`.
+        log likelihood, with the covariance of the errors on held-out clips.
         """
         if weight != "auto":
             check_number('feature_weight, unless "auto",', weight)
@@ -47,7 +49,7 @@ class Feedback:
             basis = np.linalg.qr(net.w_out.T).Q
             errors = errors @ basis
             variances, axes = np.linalg.eigh(errors.T @ errors / len(errors))
-            weights = basis @ axes / np.sqrt(2 * (variances + DOUBT))
+            weights = basis @ axes / np.sqrt(2 * (variances + BODY_VARIANCE))
         else:
             basis = np.linalg.qr((net.w_out * scaler.scale).T).Q
             weights = np.sqrt(weight) * scaler.scale[:, None] * basis

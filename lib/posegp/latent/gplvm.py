@@ -1,6 +1,5 @@
 """The Gaussian process latent variable model, in full or with an active set (Algorithm 1)."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -9,29 +8,16 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from posegp._arrays import blocks, nearest
 from posegp._checks import check_choice, check_count, check_finite, check_square_memory, check_table
-from posegp._parallel import one_thread
-from posegp.gp.kernel import Kernel, smallest, sq_distances
-from posegp.gp.scaling import Scaler, blocks
-from posegp.gp.training import fit_kernel
+from posegp._parallel import one_thread, threads_for
+from posegp._scaling import pose_scaler
+from posegp.gp import Kernel, fit_kernel
+from posegp.gp.training import Search
 from posegp.latent.space import START, LatentSpace, learn_points, select_active
 from posegp.latent.start import first_points
 
 LEAST_ACTIVE_NOISE = 1e-3  # of the data's variance: the other rows are never fitted so closely
-
-
-def shared_scaler(Y: np.ndarray) -> Scaler:
-    """Centre the columns and divide them by one number, so that a pose keeps its proportions.
-
-    A column with less than a tenth of the largest spread is stretched to a tenth: it would
-    otherwise pass for noise.
-    """
-    scaler = Scaler.fit(Y)
-    if not scaler.varies.any():
-        return scaler
-    spread = np.where(scaler.varies, scaler.scale, 0.0)
-    share = np.maximum(spread / spread.max(), 0.1)
-    return replace(scaler, scale=scaler.scale * np.sqrt(np.mean(share[scaler.varies] ** 2)) / share)
 
 
 class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -43,9 +29,12 @@ class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             the rows; with an active set it is linear.
         init: "isomap" or "pca".
         optimizer: "lbfgs" or the paper's "scg", for eq. 1. Single points always move by SCG.
-        max_iter: the optimiser's most iterations, for the full model.
+        max_iter: the optimiser's most iterations, wherever eq. 1 moves points.
         n_rounds: T in Algorithm 1; the full model ignores it.
         random_state: picks the rows that the start is learned from, if there are over 1,000.
+        move_active: let eq. 1 move the active points, as Algorithm 1 is printed. By default it
+            fits only the kernel, as in Lawrence's original: free points explain their own rows
+            without noise, and the other rows badly.
 
     Attributes:
         embedding_: the training rows' points, (N, Q).
@@ -63,6 +52,7 @@ class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         max_iter: int = 50,
         n_rounds: int = 3,
         random_state: Any = 0,
+        move_active: bool = False,
     ) -> None:
         self.n_components = n_components
         self.active_size = active_size
@@ -71,11 +61,13 @@ class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.max_iter = max_iter
         self.n_rounds = n_rounds
         self.random_state = random_state
+        self.move_active = move_active
 
     def fit(self, X: Any, y: Any = None) -> "GPLVM":
         """Learn from the table X (N, P), the paper's poses."""
         check_choice("init", self.init, ("isomap", "pca"))
         check_choice("optimizer", self.optimizer, ("lbfgs", "scg"))
+        check_choice("move_active", self.move_active, (False, True))
         for name in ("n_components", "max_iter", "n_rounds"):
             check_count(name, getattr(self, name))
         X = check_table(self, X, fitting=True)
@@ -83,32 +75,34 @@ class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         size = min(size, len(X))
         check_square_memory("A full GPLVM", size, "GPLVM(active_size=300)", matrices=5)
 
-        self.scaler_ = shared_scaler(X)
+        self.scaler_ = pose_scaler(X)
         self.columns_ = np.flatnonzero(self.scaler_.varies if self.scaler_.varies.any() else [1])
         Y, rng = self.scaled(X), check_random_state(self.random_state)
         Z = first_points(Y, self.n_components, self.init, rng)
         if size == len(X):
-            with one_thread() if size < 800 else nullcontext():
-                kernel, Z, self.n_iter_ = learn_points(Z, Y, self.optimizer, self.max_iter)
+            with threads_for(size):
+                kernel, Z, self.n_iter_ = learn_points(START, Z, Y, self.optimizer, self.max_iter)
             active = np.arange(size)
         else:
             with one_thread():
-                kernel, active = self._alternate(Z, Y, size)
+                kernel, active = self._algorithm_1(Z, Y, size)
             self.n_iter_ = self.n_rounds
         self.embedding_, self.active_, self.kernel_ = Z, active, kernel
         self.space_ = LatentSpace.fit(kernel, Z[active], Y[active])
         return self
 
-    def _alternate(self, Z: np.ndarray, Y: np.ndarray, size: int) -> tuple[Kernel, np.ndarray]:
-        """Algorithm 1, which moves Z in place.
-
-        As in Lawrence's version, the active set's turn at eq. 1 fits the kernel alone. Were its
-        points free too, they would explain their own rows without noise, and the others badly.
-        """
-        kernel, active = START, select_active(START, Z, size)
+    def _algorithm_1(self, Z: np.ndarray, Y: np.ndarray, size: int) -> tuple[Kernel, np.ndarray]:
+        """Moves Z in place, and returns the kernel and the last active set."""
+        kernel = START
         for _ in range(self.n_rounds):
-            kernel = fit_kernel(Z[active], Y[active], optimizer=self.optimizer, start=kernel)
-            kernel = replace(kernel, noise=max(kernel.noise, LEAST_ACTIVE_NOISE))
+            active = select_active(kernel, Z, size)
+            if self.move_active:
+                how = self.optimizer, self.max_iter
+                kernel, Z[active], _ = learn_points(kernel, Z[active], Y[active], *how)
+            else:
+                search = Search(self.optimizer)
+                kernel = fit_kernel(Z[active], Y[active], search=search, start=kernel)[0]
+                kernel = replace(kernel, noise=max(kernel.noise, LEAST_ACTIVE_NOISE))
             active = select_active(kernel, Z, size)
             rest = np.setdiff1d(np.arange(len(Y)), active)
             space = LatentSpace.fit(kernel, Z[active], Y[active])
@@ -128,10 +122,8 @@ class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """The most probable point (N, Q) for each new row: eq. 2, from the nearest active rows."""
         Y, space = self.scaled(check_table(self, X)), self.space_
-        parts, count = blocks(len(Y), len(space.Y)), min(2, len(space.Y))
-        nearest = np.concatenate([smallest(sq_distances(Y[p], space.Y), count) for p in parts])
         with one_thread():
-            return space.place(Y, space.Z[nearest], max_iter=30)
+            return space.place(Y, space.Z[nearest(Y, space.Y, min(2, len(space.Y)))], max_iter=30)
 
     def inverse_transform(self, Z: Any, return_std: bool = False) -> Any:
         """The data (N, P) expected at points Z (N, Q), and its spread if asked: eqs. 3 and 4."""

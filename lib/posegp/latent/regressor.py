@@ -1,11 +1,12 @@
 """Pose from features by inverting a forward network inside a GPLVM's space of feasible poses."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_random_state
 
+from posegp._arrays import blocks, smallest, sq_distances, thin
 from posegp._checks import (
     check_choice,
     check_count,
@@ -16,15 +17,15 @@ from posegp._checks import (
     shaped_like_targets,
 )
 from posegp._parallel import one_thread
-from posegp.gp.kernel import smallest, sq_distances
-from posegp.gp.scaling import Scaler, blocks
+from posegp._scaling import Scaler
 from posegp.latent.feedback import Feedback
 from posegp.latent.gplvm import GPLVM
 from posegp.latent.inversion import Inversion
 from posegp.latent.space import best_of
 
-STEADINESS = 0.1  # what a step of the usual size costs under temporal_weight="auto"
-HANDICAP = 1.5  # added to the cost of carrying on from the previous state
+# What a step of the usual size costs under temporal_weight="auto". A random walk would charge far
+# more, and lag: its errors would be independent from frame to frame. Chosen on validation motions.
+USUAL_STEP_COST = 0.1
 
 
 def _by_clip(clips: np.ndarray | None, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -45,17 +46,23 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             the size of the steps between training frames.
         n_starts: how many of the best-matching known poses are searched from; the paper has 1.
         start_from: "active", the paper's way, knows only the active set's poses. "training" adds
-            the other training poses, or an even 5,000 of them.
+            the other training poses, or 5,000 of them.
         n_camera: how many of y's last columns describe the camera, such as its angle. The forward
             network sees them and the search finds them, but the GPLVM learns the pose alone.
         max_iter: SCG's iterations from each start.
         random_state: seeds the forward network and the GPLVM.
+        optimizer, move_active: of the `GPLVM`. The paper has "scg" and True.
+        restart: in eq. 6, also search from known poses, so that a lost track can recover. The paper
+            starts from the previous pose alone.
+        restart_bonus: how many nats worse than the tracked state a fresh start may be, and win.
 
     Attributes:
         gplvm_: the fitted `GPLVM`.
         feedback_: the forward network and the feature weights.
         starts_: the known poses as states, in the sense of `Inversion`.
     """
+
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     def __init__(
         self,
@@ -69,6 +76,10 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         n_camera: int = 0,
         max_iter: int = 5,
         random_state: Any = 0,
+        optimizer: str = "lbfgs",
+        move_active: bool = False,
+        restart: bool = True,
+        restart_bonus: float = 0.0,
     ) -> None:
         self.n_components = n_components
         self.active_size = active_size
@@ -80,12 +91,18 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self.n_camera = n_camera
         self.max_iter = max_iter
         self.random_state = random_state
+        self.optimizer = optimizer
+        self.move_active = move_active
+        self.restart = restart
+        self.restart_bonus = restart_bonus
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "LatentPoseRegressor":
         """Learn from features X (N, D) and poses y (N, P); `groups` gives each row's clip."""
         for name in ("n_components", "n_starts", "max_iter"):
             check_count(name, getattr(self, name))
         check_choice("start_from", self.start_from, ("training", "active"))
+        check_choice("restart", self.restart, (True, False))
+        check_number("restart_bonus", self.restart_bonus, allow_zero=True)
         if self.temporal_weight != "auto":
             check_number('temporal_weight, unless "auto",', self.temporal_weight, allow_zero=True)
         X, Y = check_training_data(self, X, y)
@@ -95,8 +112,8 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         poses, cameras = np.hsplit(Y, [Y.shape[1] - self.n_camera])
         n_components = min(self.n_components, poses.shape[1])
         size: Any = min(500, len(X) // 2 + 1) if self.active_size == "auto" else self.active_size
-        self.gplvm_ = GPLVM(n_components, size, self.init, random_state=self.random_state)
-        self.gplvm_.fit(poses)
+        how = {"random_state": self.random_state, "move_active": self.move_active}
+        self.gplvm_ = GPLVM(n_components, size, self.init, self.optimizer, **how).fit(poses)
         self.camera_scaler_ = Scaler.fit(cameras) if self.n_camera else Scaler.identity(0)
         Y = np.hstack([self.gplvm_.scaled(poses), self.camera_scaler_(cameras)])
         with one_thread():
@@ -105,13 +122,13 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
         known = self.gplvm_.active_
         if self.start_from == "training":
-            known = np.union1d(known, np.arange(0, len(X), -(-len(X) // 5000)))
+            known = np.union1d(known, thin(len(X), 5000))
         self.starts_ = np.hstack([self.gplvm_.embedding_[known], Y[known]])
         self.start_features_ = self.feedback_.network(Y[known])
         order, lengths = _by_clip(clips, len(X))
         steps = np.delete(np.diff(Y[order], axis=0), np.cumsum(lengths)[:-1] - 1, axis=0)
         self.step_size_ = max(np.sum(steps**2) / len(steps), 1e-6) if len(steps) else np.inf
-        self.n_iter_ = self.gplvm_.n_iter_
+        self.step_cost_, self.n_iter_ = USUAL_STEP_COST, self.gplvm_.n_iter_
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -138,27 +155,23 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         return self.poses(states)
 
     def search(self, X: np.ndarray, previous: np.ndarray | None = None) -> np.ndarray:
-        """The best state for each row of X: by eq. 5, or by eq. 6 given the `previous` states.
-
-        The paper tracks from the previous state alone. Here fresh starts compete with it, so that
-        a lost track can recover. It has had many frames to creep downhill, so it must win clearly.
-        """
+        """The best state for each row of X: by eq. 5, or by eq. 6 given the `previous` states."""
         q, network = self.gplvm_.n_components, self.feedback_.network
         targets, known = self.feedback_.target(X), self.starts_[:, q:]
-        costs = sq_distances(targets, self.start_features_)
+        costs = sq_distances(targets, self.start_features_)  # section 3.3: start where Φ matches
         last, w2 = np.zeros((len(X), known.shape[1])), np.zeros(known.shape[1])
         if previous is not None:
             last, w2 = previous[:, q:], self._w2()
             costs += sq_distances(last * np.sqrt(w2), known * np.sqrt(w2))
         starts = self.starts_[smallest(costs, min(self.n_starts, len(known)))]
         if previous is not None:
-            starts = np.concatenate([previous[:, None], starts], axis=1)
+            starts = np.concatenate([previous[:, None], *[starts] * self.restart], axis=1)
         count = starts.shape[1]
         targets, last = targets.repeat(count, axis=0), last.repeat(count, axis=0)
         problem = Inversion(self.gplvm_.space_, network, targets, last, w2)
         states, values = problem.solve(np.concatenate(starts), self.max_iter)
         if previous is not None:
-            values[::count] += HANDICAP
+            values[::count] += self.restart_bonus
         return states[best_of(values, count)]
 
     def poses(self, states: np.ndarray) -> np.ndarray:
@@ -174,7 +187,7 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             self.gplvm_.scaler_.scale[self.gplvm_.columns_], self.camera_scaler_.scale
         )
         if self.temporal_weight == "auto":
-            return np.full(len(scale), STEADINESS / self.step_size_)
+            return np.full(len(scale), self.step_cost_ / self.step_size_)
         return self.temporal_weight * scale**2
 
     def _blocks(self, rows: np.ndarray) -> Any:

@@ -1,6 +1,6 @@
 """The Specialized Mappings Architecture (Rosales and Sclaroff), the second paper's baseline."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import softmax
@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.cluster import KMeans
 from sklearn.utils import check_random_state
 
+from posegp._arrays import blocks
 from posegp._checks import check_count, check_table, check_training_data, shaped_like_targets
 from posegp._parallel import one_thread
-from posegp.gp.scaling import blocks
+from posegp._scaling import pose_scaler
 from posegp.latent.feedback import Feedback
-from posegp.latent.gplvm import shared_scaler
 from posegp.latent.network import Network, train
 
 DECAY, STEPS = 0.5, 40  # of each M step
@@ -31,8 +31,11 @@ class SMARegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     Attributes:
         maps_: the networks from standardised features to scaled poses.
+        n_dropped_: how many of the `n_maps` had too few rows, and were left out.
         history_: the mean log likelihood of the scaled poses after each round.
     """
+
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     def __init__(
         self,
@@ -54,7 +57,7 @@ class SMARegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             check_count(name, getattr(self, name))
         X, poses = check_training_data(self, X, y)
         rng = check_random_state(self.random_state)
-        self.scaler_ = shared_scaler(poses)
+        self.scaler_ = pose_scaler(poses)
         Y = self.scaler_(poses)
         with one_thread():
             self.feedback_ = Feedback.fit(X, Y, groups, self.feature_weight, rng)
@@ -79,7 +82,7 @@ class SMARegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             log_joint = np.log(shares.mean(axis=0)) + log_normal
             shares = softmax(log_joint, axis=1)
             self.history_.append(float(np.logaddexp.reduce(log_joint, axis=1).mean()))
-        self.maps_, self.n_iter_ = maps, self.max_iter
+        self.maps_, self.n_dropped_, self.n_iter_ = maps, self.n_maps - len(maps), self.max_iter
 
     def predict(self, X: Any) -> np.ndarray:
         """The proposal whose forward features are nearest to each row of X, shaped like y."""

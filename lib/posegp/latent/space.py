@@ -5,14 +5,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.linalg import blas, lapack
 from scipy.optimize import minimize
 
-from posegp.gp.conjugate import minimize_batch, scg
-from posegp.gp.kernel import Kernel
-from posegp.gp.likelihood import negative_log_likelihood
-from posegp.gp.posterior import Posterior
-from posegp.gp.scaling import blocks
+from posegp._arrays import blocks
+from posegp._linalg import solve
+from posegp.gp import Kernel, Posterior, minimize_batch, scg
+from posegp.gp.fast.precision import quick_likelihood
+from posegp.latent.fast import precondition
 
 START = Kernel(length_scale=1.0, signal=1.0, bias=0.1, noise=0.1)  # and the priors' centre
 LEAST_NOISE = 1e-4  # of the data's variance: noise-free data would otherwise drive it to zero
@@ -26,7 +25,8 @@ def training_cost(vector: np.ndarray, Y: np.ndarray) -> tuple[float, np.ndarray]
     does, settles the scale. The three variances have weak ones.
     """
     kernel, Z = _unpack(vector, len(Y))
-    value, d_theta, d_Z = negative_log_likelihood(kernel, Z, Y)
+    likelihood = quick_likelihood(kernel, Z, Y)  # the first two terms, as in regression
+    value, d_theta, d_Z = likelihood.value, *likelihood.gradients()
     d_theta[2] *= 1 - LEAST_NOISE / kernel.noise
     offset = vector[:4] - START.theta
     pull = offset * [0.1, 0.1, 0.1, len(Y)]
@@ -40,32 +40,20 @@ def _unpack(vector: np.ndarray, n_rows: int) -> tuple[Kernel, np.ndarray]:
 
 
 def learn_points(
-    Z: np.ndarray, Y: np.ndarray, optimizer: str, max_iter: int
+    kernel: Kernel, Z: np.ndarray, Y: np.ndarray, optimizer: str, max_iter: int
 ) -> tuple[Kernel, np.ndarray, int]:
-    """Minimise eq. 1 from the points Z. Returns the kernel, the points and the iterations used.
-
-    The optimiser works in units where eq. 1 bends about equally in every direction, which halves
-    its iterations. Near points that move together cost little, so each unknown moves a cluster.
-    """
-    near = Kernel(signal=0.1, noise=1.0)
-    spread = Posterior.fit(near, near(Z, Z), Z).factor * (0.07 / np.sqrt(Y.shape[1]))
-    units = np.array([6.0, 35.0, 1.4, 1.4]) / np.sqrt(Y.size + 100)  # signal, bias, noise, length
-    start = np.append(START.theta, Z)
-
-    def place(step: np.ndarray) -> np.ndarray:
-        moves = blas.dtrmm(1.0, spread, step[4:].reshape(Z.shape), lower=True)
-        return start + np.append(units * step[:4], moves)
+    """Minimise eq. 1 from this kernel and these points. Returns both, and the iterations used."""
+    start, (move, pull) = np.append(kernel.theta, Z), precondition.for_training(Z, Y.shape[1])
 
     def cost(step: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = training_cost(place(step), Y)
-        pulls = blas.dtrmm(1.0, spread, gradient[4:].reshape(Z.shape), lower=True, trans_a=True)
-        return value, np.append(units * gradient[:4], pulls)
+        value, gradient = training_cost(start + move(step), Y)
+        return value, pull(gradient)
 
     how: dict[str, Any] = {"method": scg, "options": {"maxiter": max_iter, "ftol": 1e-7}}
     if optimizer == "lbfgs":
         how = {"method": "L-BFGS-B", "options": how["options"] | {"maxcor": 30}}
     found = minimize(cost, np.zeros(len(start)), jac=True, **how)
-    return *_unpack(place(found.x), len(Y)), found.nit
+    return *_unpack(start + move(found.x), len(Y)), found.nit
 
 
 def select_active(kernel: Kernel, Z: np.ndarray, size: int) -> np.ndarray:
@@ -105,7 +93,8 @@ class LatentSpace:
     def jacobian(self, Z: np.ndarray) -> np.ndarray:
         """The derivative of the mean by z, (N, P, Q)."""
         kernel, weights = self.posterior.kernel, self.posterior.weights
-        slope = kernel.correlation(Z, self.Z)[1] * (kernel.signal / kernel.length_scale**2)
+        r2 = kernel.distances(Z, self.Z)
+        slope = kernel.slope(r2, kernel.correlation(r2)) * (kernel.signal / kernel.length_scale**2)
         towards = slope @ (weights[:, :, None] * self.Z[:, None]).reshape(len(weights), -1)
         return towards.reshape(len(Z), -1, Z.shape[1]) - (slope @ weights)[:, :, None] * Z[:, None]
 
@@ -115,9 +104,9 @@ class LatentSpace:
         These gradients replace the appendix's, which are misprinted.
         """
         kernel, weights = self.posterior.kernel, self.posterior.weights
-        correlation, slope = kernel.correlation(Z, self.Z)
-        k = kernel.signal * correlation + kernel.bias
-        solved = lapack.dpotrs(self.posterior.factor, k.T, lower=True)[0].T  # inv(K) k
+        correlation = kernel.correlation(r2 := kernel.distances(Z, self.Z))
+        k = kernel.covariance(correlation)
+        solved = solve(self.posterior.factor, k.T).T  # inv(K) k
         variance = np.maximum(kernel.variance - np.vecdot(k, solved), kernel.noise)[:, None]
         residual = Y - k @ weights
         d_Y = residual / variance
@@ -125,9 +114,7 @@ class LatentSpace:
         value = (misfit + n_outputs * np.log(variance[:, 0]) + np.vecdot(Z, Z)) / 2
         # The chain rule through k, by way of the variance and of the mean.
         d_k = solved * ((misfit[:, None] - n_outputs) / variance) - d_Y @ weights.T
-        d_k *= slope
-        pull = d_k @ self.Z - d_k.sum(axis=1, keepdims=True) * Z
-        return value, pull * (kernel.signal / kernel.length_scale**2) + Z, d_Y
+        return value, kernel.input_gradient(d_k * kernel.slope(r2, correlation), Z, self.Z) + Z, d_Y
 
     def place(self, Y: np.ndarray, starts: np.ndarray, max_iter: int) -> np.ndarray:
         """The points (N, Q) that minimise eq. 2 for Y (N, P), each from its `starts` (N, S, Q).

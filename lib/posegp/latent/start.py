@@ -1,11 +1,11 @@
-"""Where the GPLVM's points begin."""
+"""Where the GPLVM's points begin: the second line of Algorithm 1."""
 
 import warnings
 
 import numpy as np
 from sklearn.manifold import Isomap
 
-from posegp.gp.scaling import blocks
+from posegp._arrays import blocks
 
 LANDMARKS = 1000  # Isomap's cost is cubic, so it learns from at most this many rows
 NEIGHBOURS = 7

@@ -15,7 +15,7 @@ from posegp._files import atomic_path
 from posegp.storage.tree import PLAIN_KINDS, Encoder, decode
 
 FORMAT = "posegp-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_BYTES = 16 * 2**30  # of a whole model, unpacked
 MAX_JSON_BYTES = 32 * 2**20
 MAX_EXPANSION = 20  # `save` does not compress, so a file that swells this much is not a model

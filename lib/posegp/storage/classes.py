@@ -7,12 +7,16 @@ only the right-hand side, so older files still open.
 from pkgutil import resolve_name
 
 CLASSES = {
+    "Additive": "posegp.ensemble.additive:Additive",
     "AltMoments": "posegp.features.alt:AltMoments",
-    "Blend": "posegp.experts.stacking:Blend",
+    "Basis": "posegp.ensemble.additive:Basis",
+    "Blend": "posegp.ensemble.stacking:Blend",
     "CustomGuess": "posegp.tracking.guess:CustomGuess",
     "Describer": "posegp.tracking.describe:Describer",
-    "EnsembleGPRegressor": "posegp.experts.ensemble:EnsembleGPRegressor",
+    "EnsembleGPRegressor": "posegp.ensemble.regressor:EnsembleGPRegressor",
+    "ErrorModel": "posegp.tracking.spread:ErrorModel",
     "Expert": "posegp.experts.expert:Expert",
+    "FeatureWeighting": "posegp.ensemble.weighting:Weighting",
     "Feedback": "posegp.latent.feedback:Feedback",
     "FixedView": "posegp.tracking.views:FixedView",
     "FollowingView": "posegp.tracking.following:FollowingView",
@@ -20,30 +24,33 @@ CLASSES = {
     "GPRegressor": "posegp.gp.regressor:GPRegressor",
     "Guess": "posegp.tracking.guess:Guess",
     "HMAX": "posegp.features.hmax:HMAX",
-    "Inversion": "posegp.latent.inversion:Inversion",
+    "InducingPosterior": "posegp.gp.inducing:InducingPosterior",
     "Kernel": "posegp.gp.kernel:Kernel",
+    "LabelScores": "posegp.ensemble.gating:LabelScores",
     "LatentPoseRegressor": "posegp.latent.regressor:LatentPoseRegressor",
     "LatentSpace": "posegp.latent.space:LatentSpace",
     "LocalGPRegressor": "posegp.experts.local:LocalGPRegressor",
-    "Motions": "posegp.experts.motions:Motions",
-    "Nearest": "posegp.experts.nearest:Nearest",
+    "Motions": "posegp.sequences.motions:Motions",
+    "Nearest": "posegp.ensemble.nearest:Nearest",
     "NeighborGPRegressor": "posegp.experts.neighbors:NeighborGPRegressor",
     "Network": "posegp.latent.network:Network",
+    "Noise": "posegp.ensemble.noise:Noise",
     "PoseTracker": "posegp.tracking.tracker:PoseTracker",
     "Posterior": "posegp.gp.posterior:Posterior",
     "Prior": "posegp.gp.prior:Prior",
     "Refiner": "posegp.tracking.refine:Refiner",
     "SMARegressor": "posegp.latent.sma:SMARegressor",
-    "Scaler": "posegp.gp.scaling:Scaler",
+    "Scaler": "posegp._scaling:Scaler",
     "SiftGrid": "posegp.features.sift:SiftGrid",
     "SilhouetteDescriptor": "posegp.features.silhouette:SilhouetteDescriptor",
     "SilhouetteView": "posegp.tracking.views:SilhouetteView",
-    "SparseGP": "posegp.tracking.sparse:SparseGP",
+    "SparseGP": "posegp.tracking.sparse:FoldedGP",
+    "SparseGPRegressor": "posegp.gp.sparse:SparseGPRegressor",
     "SparseLogisticGate": "posegp.experts.gate:SparseLogisticGate",
     "Stages": "posegp.tracking.stages:Stages",
-    "Timing": "posegp.experts.sequence:Timing",
-    "VoteGate": "posegp.experts.vote:VoteGate",
-    "Weighting": "posegp.experts.relevance:Weighting",
+    "Timing": "posegp.ensemble.timing:Timing",
+    "VoteGate": "posegp.ensemble.gating:VoteGate",
+    "Weighting": "posegp.storage.legacy:MixedWeighting",
     # scikit-learn's estimators whose whole state is arrays and numbers
     "sklearn.GaussianNB": "sklearn.naive_bayes:GaussianNB",
     "sklearn.LDA": "sklearn.discriminant_analysis:LinearDiscriminantAnalysis",
@@ -55,6 +62,11 @@ CLASSES = {
     "sklearn.RidgeCV": "sklearn.linear_model:RidgeCV",
     "sklearn.StandardScaler": "sklearn.preprocessing:StandardScaler",
 }
+KERNELS = (
+    "ConstantKernel DotProduct ExpSineSquared Exponentiation Matern PairwiseKernel Product RBF "
+    "RationalQuadratic Sum WhiteKernel"
+)
+CLASSES |= {f"sklearn.{k}": f"sklearn.gaussian_process.kernels:{k}" for k in KERNELS.split()}
 
 
 def class_named(name: str) -> type:

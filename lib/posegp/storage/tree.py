@@ -59,6 +59,7 @@ class Encoder:
                 f"{kind.__module__}). Use one of the parts listed in docs/model-format.md."
             )
         keys = [field.name for field in fields(value)] if is_dataclass(value) else vars(value)
+        keys = [key for key in keys if key != "_metadata_request"]  # scikit-learn's routing
         return {"object": [name, {key: part(getattr(value, key), f".{key}") for key in keys}]}
 
 

@@ -1,20 +1,26 @@
-"""Two simple answers for held-out folds, so that a user can see what the tracker adds."""
+"""Two simple answers, so that a user can see what a model adds. Labels may have gaps."""
 
 import numpy as np
-
-from posegp.gp import sq_distances
-
-
-def mean_poses(Y: np.ndarray, fold: np.ndarray) -> np.ndarray:
-    """For each row of Y, the mean of the other folds; NaN where those have no label."""
-    means = [np.ma.masked_invalid(Y[fold != f]).mean(axis=0) for f in range(fold.max() + 1)]
-    return np.ma.stack(means).filled(np.nan)[fold]
+from sklearn.neighbors import NearestNeighbors
 
 
-def neighbour_poses(X: np.ndarray, Y: np.ndarray, fold: np.ndarray, k: int) -> np.ndarray:
-    """For each row of X, the mean of Y over its k nearest rows in the other folds."""
-    X, poses = X - X.mean(axis=0), mean_poses(Y, fold)
+def nearest_rows(X: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
+    """(M, k) the rows of X nearest to each new row, nearest first."""
+    search = NearestNeighbors(n_neighbors=min(k, len(X)), algorithm="brute").fit(X)
+    return search.kneighbors(X_new, return_distance=False)
+
+
+def mean_pose(Y: np.ndarray, count: int) -> np.ndarray:
+    """`count` copies of the mean of Y's rows; NaN where there is no label at all."""
+    return np.repeat(np.ma.masked_invalid(Y).mean(axis=0).filled(np.nan)[None], count, axis=0)
+
+
+def held_out_poses(X: np.ndarray, Y: np.ndarray, fold: np.ndarray, k: int | None) -> np.ndarray:
+    """For each row, the mean of Y over the other folds: their k nearest rows, or all of them."""
+    poses = np.empty(Y.shape)
     for held in (fold == f for f in np.unique(fold)):
-        nearest = sq_distances(X[held], X[~held]).argsort(axis=1)[:, :k]
-        poses[held] = np.ma.masked_invalid(Y[~held][nearest]).mean(axis=1).filled(poses[held])
+        poses[held] = mean_pose(Y[~held], held.sum())
+        if k is not None:
+            near = np.ma.masked_invalid(Y[~held][nearest_rows(X[~held], X[held], k)])
+            poses[held] = near.mean(axis=1).filled(poses[held])
     return poses

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from posegp._arrays import thin
 from posegp._checks import check_finite
+from posegp._scaling import Scaler
+from posegp.ensemble.held_out import Loss
+from posegp.ensemble.weighting import choose_scaling
 from posegp.features import HMAX, AltMoments, SilhouetteDescriptor
 from posegp.features.silhouette import describe_windows
-from posegp.gp import Scaler
 from posegp.tracking.cells import SIDES, cell_maps, channel_gains
 
 NAMED = {"sift": None, "hmax": HMAX, "silhouette": SilhouetteDescriptor, "alt": AltMoments}
@@ -47,15 +50,27 @@ class Describer:
     sides: tuple[int, ...]
 
     @classmethod
-    def fit(cls, transformer: Any, windows: np.ndarray, refine: bool) -> "Describer":
+    def fit(
+        cls,
+        transformer: Any,
+        windows: np.ndarray,
+        poses: np.ndarray,
+        fold: np.ndarray,
+        refine: bool,
+    ) -> "Describer":
         """Learn from the training windows. The second stage needs both sizes of cell."""
-        sample = windows[:: len(windows) // 200 + 1]
+        rows = thin(len(windows), 200)
+        sample, Y = windows[rows], poses[rows].reshape(len(rows), -1)
         gains = channel_gains(cell_maps(sample, SIDES[:1])[0])
         sides = SIDES if refine else SIDES[: transformer is None]
         if transformer is None:
             return cls(None, None, gains, sides)
         plain = cls(transformer.fit(windows), None, gains, sides)
-        return replace(plain, scaler=Scaler.fit(plain(sample)[0], "auto"))
+        Y = np.ma.masked_invalid(Y).anom(axis=0).filled(0)
+        known = Y, fold[rows], Loss(np.ones(Y.shape[1]), 1)
+        return replace(
+            plain, scaler=choose_scaling(plain(sample)[0], *known, try_ranks=False).scaler
+        )
 
     def __call__(self, windows: np.ndarray) -> list[np.ndarray]:
         """Float32 features (N, D), followed by the maps of cells."""

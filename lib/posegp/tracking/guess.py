@@ -8,56 +8,58 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from posegp._parallel import parallel_map
-from posegp.experts import partition
-from posegp.tracking.sparse import SparseGP, column_patterns, fit_sparse, relevant_directions
+from posegp.ensemble.gating import LabelScores, divide
+from posegp.experts.partition import default_count
+from posegp.tracking.sparse import FoldedGP, column_patterns, fit_sparse, relevant_directions
 
 POINTS, EXPERT_POINTS = 1200, 400  # inducing points
 RANK = 96  # relevant directions
 NOISE = 0.03  # share of the signal's variance
 WIDTH, FOCUSED_WIDTH = 1.0, 0.5  # length scales, in typical distances between rows
-BOLDNESS = 4  # the power of the gate's scores: a blend of two poses is often neither
 
 
 @dataclass(frozen=True, eq=False)
 class Guess:
     """A sparse GP on the features, or on their relevant `directions` (D, rank).
 
-    With T local `experts` the GP is their gate: its last T outputs score them, and they answer.
+    Given local `experts`, they answer in its place. Their weights are the `gate`'s scores to the
+    power `sharpness`, since a blend of two poses is often neither.
     """
 
-    gp: SparseGP
+    gp: FoldedGP
     directions: np.ndarray | None
-    experts: list[SparseGP]
+    experts: list[FoldedGP]
+    gate: LabelScores | None = None
+    sharpness: float = 4.0
 
     def predict(self, X: np.ndarray) -> tuple[np.ndarray, ...]:
         """Poses (N, P) and novelties (N,)."""
         Z = X if self.directions is None else X @ self.directions
-        outputs, novelty = self.gp.predict(Z)
-        if not self.experts:
-            return outputs, novelty
-        weights = np.maximum(outputs[:, -len(self.experts) :], 1e-3) ** BOLDNESS
-        weights /= weights.sum(axis=1, keepdims=True)
-        return np.einsum("nt,tnp->np", weights, [e.predict(Z)[0] for e in self.experts]), novelty
+        poses, novelty = self.gp.from_similarity(k := self.gp.similarity(Z))
+        if self.gate is not None:
+            weights = softmax(self.sharpness * self.gate(k), axis=1)
+            poses = np.einsum("nt,tnp->np", weights, [e.predict(Z)[0] for e in self.experts])
+        return poses, novelty
 
 
 def _focused(
-    Z: np.ndarray, Y: np.ndarray, poses: np.ndarray, count: int, rng: np.random.Generator
-) -> tuple[SparseGP, list[SparseGP]]:
+    X: np.ndarray, directions: Any, Y: np.ndarray, poses: np.ndarray, count: int, rng: Any
+) -> Guess:
     """A GP and up to `count` experts, which divide up `poses`: Y with its gaps roughly filled."""
+    Z = X if directions is None else X @ directions
     if count < 2:
-        return fit_sparse(Z, Y, None, POINTS, FOCUSED_WIDTH, NOISE, rng), []
-    centres = partition.choose_centers(poses, count, "kmeans", rng.integers(2**31))
-    labels = partition.nearest(poses, centres)
-    outputs = np.hstack([Y, np.eye(len(centres))[labels]])
-    gp = fit_sparse(Z, outputs, None, POINTS, FOCUSED_WIDTH, NOISE, rng)
+        return Guess(fit_sparse(Z, [Y], None, POINTS, FOCUSED_WIDTH, NOISE, rng)[0], directions, [])
+    labels, members = divide(poses, count, rng.integers(2**31))
+    gp, gate = fit_sparse(Z, [Y, labels], None, POINTS, FOCUSED_WIDTH, NOISE, rng)
     if np.isnan(Y).any():  # an expert may have no label of its own for some joint
-        Y = np.where(np.isnan(Y), gp.predict(Z)[0][:, : Y.shape[1]], Y)
-    members = partition.default_members(centres, poses, labels)
-    return gp, [fit_sparse(Z[r], Y[r], None, EXPERT_POINTS, WIDTH, NOISE, rng) for r in members]
+        Y = np.where(np.isnan(Y), gp.predict(Z)[0], Y)
+    team = [fit_sparse(Z[r], [Y[r]], None, EXPERT_POINTS, WIDTH, NOISE, rng)[0] for r in members]
+    return Guess(gp, directions, team, LabelScores(gate.weights[0], gate.offsets[0], 1e-3))
 
 
 def fit_guess(
@@ -70,20 +72,19 @@ def fit_guess(
     n_jobs: int | None,
 ) -> tuple[Guess, np.ndarray, np.ndarray]:
     """Fit one GP, then a second on the directions that the first one uses, and local experts."""
-    gp = fit_sparse(X, Y, fold, POINTS, WIDTH, NOISE, rng)
+    gp = fit_sparse(X, [Y], fold, POINTS, WIDTH, NOISE, rng)[0]
     rough, novelty = gp.predict(X, fold)
     if not (relevance or experts):
         return Guess(gp, None, []), rough, novelty
     # Directions are learned from labels, so each fold needs its own, and its own second fit.
     seen = [fold != f for f in range(len(gp.weights))]
     maps: Any = relevant_directions(gp, X, fold, RANK, rng) if relevance else [None] * len(seen)
-    filled, count = np.where(np.isnan(Y), rough, Y), experts * partition.default_count(len(X))
+    filled, count = np.where(np.isnan(Y), rough, Y), experts * default_count(len(X))
     tasks = (
-        ((X if directions is None else X @ directions)[rows], Y[rows], filled[rows], count, seed)
+        (X[rows], directions, Y[rows], filled[rows], count, seed)
         for rows, directions, seed in zip(seen, maps, rng.spawn(len(seen)), strict=True)
     )
-    fits = parallel_map(_focused, tasks, n_jobs, "threads")
-    *others, final = (Guess(g, m, team) for (g, team), m in zip(fits, maps, strict=True))
+    *others, final = parallel_map(_focused, tasks, n_jobs, "threads")
     poses = np.empty(Y.shape)
     for f, other in enumerate(others):
         poses[fold == f], novelty[fold == f] = other.predict(X[fold == f])

@@ -7,13 +7,13 @@ from typing import Any
 import cv2
 import numpy as np
 
+from posegp._arrays import thin
 from posegp._checks import check_groups, list_rows
-from posegp.experts.partition import evenly
 from posegp.features.frames import check_frames, resize, to_bytes, to_grey
 from posegp.features.masks import as_masks
 from posegp.tracking.views import SIDE, frame_size
 
-MOST_FRAMES = 10_000  # labelled frames beyond this are thinned evenly
+MOST_FRAMES = 10_000  # labelled frames beyond this are thinned
 
 
 def each_frame(frames: Iterable[Any], masks: bool) -> Iterator[np.ndarray]:
@@ -90,6 +90,7 @@ class Labelled:
         joints: (N, J, 2) in shares of the frames' width and height, or (N, J, 3).
         units: (N, 1, 2 or 3) what turns a difference of `joints` back into the user's units.
         rows, clips, times: (N,) each image's row in the input, its clip and its frame number.
+        aspects: the widths over the heights of the frames as they came.
     """
 
     frames: list[np.ndarray]
@@ -98,6 +99,7 @@ class Labelled:
     rows: np.ndarray
     clips: np.ndarray
     times: np.ndarray
+    aspects: list[float]
 
 
 def read_labelled(
@@ -108,7 +110,7 @@ def read_labelled(
     clips = check_clips(np.zeros(len(joints)) if groups is None else groups, len(joints))
     times = _check_times(times, clips)
     labelled = np.flatnonzero(np.isfinite(joints).any(axis=(1, 2)))
-    wanted = set(labelled[evenly(len(labelled), MOST_FRAMES)].tolist())
+    wanted = set(labelled[thin(len(labelled), MOST_FRAMES)].tolist())
     flat = joints.shape[2] == 2
     spans = np.nanmax(joints[labelled], axis=1) - np.nanmin(joints[labelled], axis=1)
     span = np.median(spans.max(axis=1)) if flat and wanted else 0
@@ -133,6 +135,7 @@ def read_labelled(
             f"Training needs at least 2 labelled frames that are not blank, and got {len(kept)}."
         )
     rows = np.array(sorted(kept, key=lambda row: (clips[row], times[row])))
+    aspects = np.unique(units[rows, 0, 0] / units[rows, 0, 1]).tolist()
     colour = any(frame.ndim == 3 for frame in kept.values())
     images = [with_colour(kept[row], colour) for row in rows]
     joints, units = joints[rows], units[rows] if flat else np.ones((len(rows), 1, 3))
@@ -145,4 +148,4 @@ def read_labelled(
                 "Much of the labelling lies outside the frames. 2D joints must be x, y in the "
                 "pixels of the frames given: were the frames resized?"
             )
-    return Labelled(images, joints, units, rows, clips[rows], times[rows])
+    return Labelled(images, joints, units, rows, clips[rows], times[rows], aspects)

@@ -4,44 +4,53 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
-from posegp.experts.motions import Clip, Motions
-from posegp.experts.sequence import smooth
+from posegp.sequences.motions import Clip, Motions
+from posegp.sequences.smoothing import choose_strength, smooth
 
-STRENGTHS = (0.0, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 REACH = 32  # frames further apart than this say nothing about each other
 
 
-def _smooth_joints(joints: np.ndarray, doubt: np.ndarray, strength: np.ndarray) -> np.ndarray:
+def _smooth_joints(joints: np.ndarray, relative: np.ndarray, strength: np.ndarray) -> np.ndarray:
     """Smooth (N, J, d), each joint with its own strength. NaN frames are skipped over."""
     missing = np.isnan(joints)
-    variances = np.where(missing, np.inf, doubt**2 * np.maximum(strength, 1e-9)[:, None])
+    variances = np.where(missing, np.inf, relative**2 * np.maximum(strength, 1e-9)[:, None])
     start = np.nanmean(joints, axis=0)
     means = np.nan_to_num(joints - start)
     path = smooth(means.reshape(len(means), -1), variances.reshape(len(means), -1), 1.0)
     return np.where(missing | (strength == 0)[:, None], joints, start + path.reshape(joints.shape))
 
 
-def choose_strength(
-    joints: np.ndarray, doubt: np.ndarray, truth: np.ndarray, clips: np.ndarray, times: np.ndarray
+def choose_smoothing(
+    joints: np.ndarray,
+    relative: np.ndarray,
+    truth: np.ndarray,
+    clips: np.ndarray,
+    times: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each joint's best strength (J,) for held-out `joints` (N, J, d), and the joints smoothed.
 
     Rows are laid out at their frame numbers, so labels a second apart are not taken for
     neighbours. Where they are too sparse to show a gain, there is no smoothing.
     """
-    gaps = np.diff(times)
-    linked = (np.diff(clips) == 0) & (gaps < REACH)
-    tried = np.repeat(joints[None], len(STRENGTHS), axis=0)
-    for run in np.split(np.arange(len(joints)), np.flatnonzero(~linked) + 1):
-        slots = times[run] - times[run[0]]
-        laid_out = np.full((2, slots[-1] + 1, *joints.shape[1:]), np.nan)
-        laid_out[0, slots], laid_out[1, slots] = joints[run], doubt[run]
-        for k in range(1, len(STRENGTHS) if len(run) > 2 else 0):
-            strength = np.full(joints.shape[1], STRENGTHS[k])
-            tried[k, run] = _smooth_joints(laid_out[0], laid_out[1], strength)[slots]
-    errors = np.nansum(np.linalg.norm(tried - truth, axis=3), axis=1)
-    best = (errors <= 1.005 * errors.min(axis=0)).argmax(axis=0)  # the gentlest of the near-best
-    return np.take(STRENGTHS, best), np.take_along_axis(tried, best[None, None, :, None], 0)[0]
+    linked = (np.diff(clips) == 0) & (np.diff(times) < REACH)
+    runs = [
+        run for run in np.split(np.arange(len(joints)), np.flatnonzero(~linked) + 1) if len(run) > 2
+    ]
+
+    def smoothed(strength: np.ndarray | float) -> np.ndarray:
+        path = joints.copy()
+        for run in runs:
+            slots = times[run] - times[run[0]]
+            laid_out = np.full((2, slots[-1] + 1, *joints.shape[1:]), np.nan)
+            laid_out[0, slots], laid_out[1, slots] = joints[run], relative[run]
+            each = strength * np.ones(joints.shape[1])
+            path[run] = _smooth_joints(laid_out[0], laid_out[1], each)[slots]
+        return path
+
+    best = choose_strength(
+        lambda at: np.nansum(np.linalg.norm(smoothed(at) - truth, axis=2), axis=0)
+    )
+    return best, smoothed(best)
 
 
 def choose_motions(
@@ -62,13 +71,13 @@ def choose_motions(
 
 
 def _settle(
-    joints: np.ndarray, doubt: np.ndarray, strength: np.ndarray, motions: Motions | None
+    joints: np.ndarray, relative: np.ndarray, strength: np.ndarray, motions: Motions | None
 ) -> np.ndarray:
     """Smooth, recall the training movements, then draw straight lines through the blank frames."""
     seen = np.flatnonzero(np.isfinite(joints[:, 0, 0]))
     if not len(seen):
         return joints
-    path = _smooth_joints(joints, doubt, strength).reshape(len(joints), -1)
+    path = _smooth_joints(joints, relative, strength).reshape(len(joints), -1)
     columns = (motions(Clip.of(path)) if motions else path)[seen].T
     lines = [np.interp(np.arange(len(joints)), seen, column) for column in columns]
     return np.transpose(lines).reshape(joints.shape)
@@ -77,7 +86,7 @@ def _settle(
 def smooth_stream(
     blocks: Iterable[Sequence[np.ndarray]], strength: np.ndarray, motions: Motions | None = None
 ) -> Iterator[tuple[np.ndarray, ...]]:
-    """Smooth blocks of (joints, doubt, ...), lagging `REACH` frames and remembering as many."""
+    """Smooth blocks of (joints, relative, ...), lagging `REACH` frames and remembering as many."""
     held: list[np.ndarray] = []
     sent = 0  # the leading rows of `held` that have gone out already
     for block in blocks:

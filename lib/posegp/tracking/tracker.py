@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -15,7 +15,8 @@ from posegp._checks import check_choice
 from posegp._folds import fold_numbers
 from posegp._parallel import one_thread
 from posegp.features.frames import BLOCK
-from posegp.tracking.baselines import mean_poses, neighbour_poses
+from posegp.sequences.calibration import calibrate
+from posegp.tracking.baselines import held_out_poses
 from posegp.tracking.describe import Describer, as_transformer, reads_masks
 from posegp.tracking.guess import CustomGuess, Guess, fit_custom, fit_guess
 from posegp.tracking.intake import (
@@ -24,9 +25,9 @@ from posegp.tracking.intake import (
     read_labelled,
 )
 from posegp.tracking.refine import fit_refiner
-from posegp.tracking.spread import calibrate, doubt, fit_doubt
+from posegp.tracking.spread import ErrorModel
 from posegp.tracking.stages import Stages, second_look
-from posegp.tracking.timing import choose_motions, choose_strength, smooth_stream
+from posegp.tracking.timing import choose_motions, choose_smoothing, smooth_stream
 from posegp.tracking.training import choose_view, mean_distance, training_rows
 from posegp.tracking.views import (
     SilhouetteView,
@@ -67,7 +68,11 @@ class PoseTracker(BaseEstimator):
             "mean pose", in the joints' units.
         rows_: the rows that were learned from: labelled, not blank, and at most 10,000.
         labelled_: (J,) False for a joint that had no label at all, and is predicted as NaN.
+        n_axes_, n_clips_, aspects_: of the training data: 2 or 3, its clips, and its frames' widths
+            over their heights.
     """
+
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     def __init__(
         self,
@@ -94,7 +99,12 @@ class PoseTracker(BaseEstimator):
         self.progress = progress
 
     def fit(
-        self, frames: Iterable[Any], joints: Any, groups: Any = None, times: Any = None
+        self,
+        frames: Iterable[Any],
+        joints: Any,
+        groups: Any = None,
+        times: Any = None,
+        names: Sequence[str] | None = None,
     ) -> Self:
         """Learn from labelled frames.
 
@@ -104,6 +114,7 @@ class PoseTracker(BaseEstimator):
             joints: (N, J, 2) as x, y in each frame's pixels, or (N, J, 3); NaN where unlabelled.
             groups: (N,) each frame's clip; by default all are one clip.
             times: (N,) each frame's number in its clip, when frames have been left out.
+            names: (J,) the joints' names, kept as `joint_names_`.
         """
         for name in SWITCHES:
             check_choice(name, getattr(self, name), (True, False))
@@ -111,12 +122,25 @@ class PoseTracker(BaseEstimator):
             raise ValueError(f"regressor must be None or an estimator; got {self.regressor!r}.")
         transformer = as_transformer(self.features)
         data = read_labelled(frames, joints, groups, times, reads_masks(transformer))
+        if names is not None and len(names) != data.joints.shape[1]:
+            raise ValueError(f"names has {len(names)} entries for {data.joints.shape[1]} joints.")
         labelled = np.isfinite(data.joints).any(axis=(0, 2))
         data = replace(data, joints=data.joints[:, labelled])
         with one_thread(), tqdm(desc="Fitting", total=3, disable=not self.progress) as bar:
             self._fit(data, transformer, bar.update)
         self.rows_, self.labelled_ = data.rows, labelled
+        self.joint_names_ = None if names is None else list(names)
+        self.n_clips_, self.aspects_ = len(np.unique(data.clips)), data.aspects
         return self
+
+    @property
+    def n_axes_(self) -> int:
+        return self.usual_.shape[-1]
+
+    @property
+    def reads_masks(self) -> bool:
+        """Whether the frames are silhouettes."""
+        return reads_masks(as_transformer(self.features))
 
     def _fit(self, data: Labelled, transformer: Any, tick: Callable[[], Any]) -> None:
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
@@ -125,10 +149,10 @@ class PoseTracker(BaseEstimator):
         view = SilhouetteView() if masks else choose_view(data.frames, data.joints, fold, self.crop)
         windows, places = cut_all(view, data.frames)
         refine, experts = (self.refine and data.joints.shape[2] == d for d in (2, 3))
-        describer = Describer.fit(transformer, windows, refine)
+        poses = into_window(data.joints, places)
+        describer = Describer.fit(transformer, windows, poses, fold, refine)
         quick = self.regressor is None and (masks or transformer is None)
         n_rows = self.augment * (ROWS if quick else CUSTOM_ROWS)
-        poses = into_window(data.joints, places)
         poses, X, *maps = training_rows(windows, poses, describer, masks, n_rows, rng, n_jobs)
         Y, folds = poses.reshape(len(X), -1), np.resize(fold, len(X))
         tick()
@@ -144,18 +168,18 @@ class PoseTracker(BaseEstimator):
         if refine:
             size = frame_size(windows[0])
             refiner = fit_refiner(maps, size, poses, guessed, folds, n, rng, n_jobs)
-        held_out, cues = second_look(refiner, maps, guessed[:n], novelty[:n], fold)
-        signs = fit_doubt(cues, held_out - poses[:n])
+        held_out, signs = second_look(refiner, maps, guessed[:n], novelty[:n], fold)
+        error_model = ErrorModel.fit(signs, held_out - poses[:n])
         self.stages_ = Stages(
-            view, windows.ndim == 4, describer, guess, refiner, signs, poses.shape[1:]
+            view, windows.ndim == 4, describer, guess, refiner, error_model, poses.shape[1:]
         )
-        smoothed = self._calibrate(data, fold, *into_frame(held_out, places), doubt(cues, *signs))
+        smoothed = self._calibrate(data, fold, *into_frame(held_out, places), error_model(signs))
         error = partial(_error, data)
-        near = (neighbour_poses(X[:n], Y[:n], fold, k).reshape(held_out.shape) for k in (1, 3, 10))
+        near = (held_out_poses(X[:n], Y[:n], fold, k).reshape(held_out.shape) for k in (1, 3, 10))
         self.validation_ = {
             "PoseTracker": error(smoothed),
             "k-NN": min(error(into_frame(pose, places)[0]) for pose in near),
-            "mean pose": error(mean_poses(data.joints, fold)),
+            "mean pose": error(held_out_poses(X[:n], data.joints, fold, None)),
         }
         tick()
 
@@ -165,17 +189,21 @@ class PoseTracker(BaseEstimator):
         fold: np.ndarray,
         alone: np.ndarray,
         scale: np.ndarray,
-        doubts: np.ndarray,
+        relative: np.ndarray,
     ) -> np.ndarray:
         """Learn the smoothing and the spreads from held-out joints, and return them smoothed."""
         truth = data.joints
         self.strength_, self.motions_, smoothed = np.zeros(truth.shape[1]), None, alone
         if self.smooth:
-            self.strength_, smoothed = choose_strength(alone, doubts, truth, data.clips, data.times)
+            self.strength_, smoothed = choose_smoothing(
+                alone, relative, truth, data.clips, data.times
+            )
             self.motions_, smoothed = choose_motions(
                 smoothed, truth, data.clips, data.times, fold, partial(_error, data)
             )
-        self.std_ = np.array([calibrate((p - truth) / (scale * doubts)) for p in (alone, smoothed)])
+        self.std_ = np.array(
+            [calibrate((p - truth) / (scale * relative)) for p in (alone, smoothed)]
+        )
         widest = np.nanstd(truth, axis=0) + 3 * self.std_[0] * scale.mean(axis=0)
         self.usual_ = np.array([np.nanmean(truth, axis=0), widest])  # for frames that show nothing
         return smoothed
@@ -217,9 +245,11 @@ class PoseTracker(BaseEstimator):
 
     def _finish(self, found: Sequence[np.ndarray], smoothed: bool) -> np.ndarray:
         """From `Stages.estimates` to joints and spreads in the user's units: (2, N, J, d)."""
-        joints, doubts, scale, size = found
+        joints, relative, scale, size = found
         joints = np.where(np.isnan(joints), self.usual_[0], joints)
-        std = np.where(np.isnan(doubts), self.usual_[1], self.std_[int(smoothed)] * doubts * scale)
+        std = np.where(
+            np.isnan(relative), self.usual_[1], self.std_[int(smoothed)] * relative * scale
+        )
         if joints.shape[2] == 2:
             joints, std = joints * size - 0.5, std * size
         result = np.full((2, len(joints), len(self.labelled_), joints.shape[2]), np.nan)

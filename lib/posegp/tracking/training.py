@@ -25,7 +25,7 @@ def _held_out_error(
     windows, places = cut_all(view, frames)
     cells = cell_maps(windows, SIDES[:1])[0]
     X, Y = (cells * channel_gains(cells)).reshape(len(cells), -1), into_window(joints, places)
-    gp = fit_sparse(X, Y.reshape(len(Y), -1), fold, 500, 1.0, 0.02, np.random.default_rng(0))
+    (gp,) = fit_sparse(X, [Y.reshape(len(Y), -1)], fold, 500, 1.0, 0.02, np.random.default_rng(0))
     return mean_distance(into_frame(gp.predict(X, fold)[0].reshape(Y.shape), places)[0] - joints)
 
 

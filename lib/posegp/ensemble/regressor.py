@@ -1,0 +1,265 @@
+"""The recommended model: global GPs beside local experts, with held-out clips as the judge."""
+
+from functools import partial
+from itertools import cycle, islice
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from posegp._arrays import sq_distances, thin, without_copies
+from posegp._checks import (
+    check_choice,
+    check_count,
+    check_groups,
+    check_training_data,
+    shaped_like_targets,
+)
+from posegp._folds import fold_numbers
+from posegp._parallel import one_thread, parallel_map
+from posegp._scaling import Scaler, pose_scaler
+from posegp.ensemble.additive import Additive, affordable_bases
+from posegp.ensemble.ard import fit_ard
+from posegp.ensemble.gating import LabelScores, VoteGate, beyond_nearest, divide
+from posegp.ensemble.held_out import Loss, checked_stretches, fit_and_check, regress, tune_kernel
+from posegp.ensemble.nearest import Nearest
+from posegp.ensemble.noise import Noise
+from posegp.ensemble.stacking import Blend, cover_factor, widen
+from posegp.ensemble.timing import Timing
+from posegp.ensemble.weighting import choose_scaling, choose_weights
+from posegp.experts.expert import Guess, Learner, learn_kernel
+from posegp.experts.partition import default_count
+from posegp.gp import Mixture, Prior
+from posegp.gp.base import Components, MixtureRegressor
+from posegp.gp.training import Search
+
+MOST_GLOBAL_ROWS = 4000
+
+
+class EnsembleGPRegressor(MixtureRegressor):
+    """A blend of global GPs and local experts, in which held-out rows make every choice.
+
+    1. Features are scaled, and weighted by their relevance where that helps (`weighting.py`).
+    2. Global GPs learn from up to 4,000 rows: one with the kernel of least held-out error
+       (`held_out.py`), the same without the weights, and one with a length scale for each feature
+       (`ard.py`). A straight line learns from all the rows (`linear.py`).
+    3. Local experts cover the poses, behind a non-linear gate (`gating.py`).
+    4. The nearest training rows offer their own poses (`nearest.py`).
+    5. Held-out predictions set these members' shares and correct their spreads (`stacking.py`,
+       `noise.py`), and decide how far `predict_sequence` trusts time (`timing.py`).
+
+    Exact copies of a row count once.
+
+    Args:
+        n_jobs: experts fitted at once, as in joblib.
+        relevance: try weighting the features.
+        tune: choose the global kernel by held-out error, not by marginal likelihood.
+        matern: allow the Matérn kernel as well as the squared exponential.
+        n_partitions: how many times the poses are divided among local experts; 0 for none.
+        calibrate: correct the spreads.
+        random_state: seeds the partitions.
+        n_neighbors: how many nearest rows offer their poses; 0 for none.
+        loss: the error to minimise. "squared" counts each output in its own spread, as `score`
+            does. "absolute" suits joints: it counts all outputs in their common unit.
+
+    Attributes:
+        relevance_: (D,) each feature's weight, from 0 to 1; all 1 if weighting did not help.
+        blend_: its `shares` are the weights of each global GP, the line, each partition and the
+            neighbours. The `Mixture`'s components come in that order.
+        experts_: the `n_global_` global GPs, then the local experts.
+    """
+
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def __init__(
+        self,
+        n_jobs: int | None = None,
+        relevance: bool = True,
+        tune: bool = True,
+        matern: bool = True,
+        n_partitions: int = 2,
+        calibrate: bool = True,
+        random_state: Any = 0,
+        n_neighbors: int = 8,
+        loss: str | None = None,
+    ) -> None:
+        self.n_jobs = n_jobs
+        self.relevance = relevance
+        self.tune = tune
+        self.matern = matern
+        self.n_partitions = n_partitions
+        self.calibrate = calibrate
+        self.random_state = random_state
+        self.n_neighbors = n_neighbors
+        self.loss = loss
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> "EnsembleGPRegressor":
+        """Learn from X (N, D) and y, (N,) or (N, P).
+
+        `groups` gives each row's clip. Without it the rows count as independent, which video's are
+        not: for a single clip, pass a constant.
+        """
+        for name in ("relevance", "tune", "matern", "calibrate"):
+            check_choice(name, getattr(self, name), (True, False))
+        for name in ("n_partitions", "n_neighbors"):
+            if getattr(self, name) != 0:
+                check_count(f"{name}, unless 0,", getattr(self, name))
+        check_choice("loss", self.loss, ("squared", "absolute", None))
+        X, Y = check_training_data(self, X, y)
+        if len(X) < 2:
+            raise ValueError("Nothing can be held out with n_samples=1. Give at least 2 rows.")
+        groups = check_groups(groups, len(X))
+        if 1 < len(rows := without_copies(X, Y)) < len(X):
+            X, Y, groups = X[rows], Y[rows], None if groups is None else groups[rows]
+        folds = fold_numbers(
+            len(X), groups, int(np.clip(400 // len(X), 4, 10))
+        )  # few rows afford more
+        absolute = groups is not None if self.loss is None else self.loss == "absolute"
+        groups = np.zeros(len(X), dtype=int) if groups is None else groups
+        self.y_scaler_ = Scaler.fit(Y)
+        poses, metric = self.y_scaler_(Y), self.y_scaler_.scale / pose_scaler(Y).scale
+        loss = Loss(metric, 1 if absolute else 2)
+        stretches = checked_stretches(len(X), groups)
+        checked = np.concatenate(stretches)
+        with one_thread():
+            members, trust = self._fit_members(X, poses, poses * metric, folds, checked, loss)
+            truth = poses[checked]
+            self.blend_ = Blend.fit(members, trust, truth, loss, self.calibrate)
+            whole, self.noise_ = self.blend_(members, trust), None
+            if self.calibrate:
+                Z = self.weighting_(X[checked])
+                self.noise_, factors = Noise.fit(Z, whole, truth, folds[checked])
+                whole = widen(whole, factors)
+            self.cover_factor_ = cover_factor(whole, truth) if self.calibrate else 1.0
+            whole, first = widen(whole, self.cover_factor_), self.n_global_ + len(self.additive_)
+            self.timing_ = Timing.fit(whole, stretches, poses, groups, folds, first, loss)
+        return self
+
+    def _fit_members(
+        self,
+        X: np.ndarray,
+        poses: np.ndarray,
+        places: np.ndarray,
+        folds: np.ndarray,
+        checked: np.ndarray,
+        loss: Loss,
+    ) -> tuple[list[Mixture], np.ndarray]:
+        """Steps 1 to 4. Returns `_members` for the `checked` rows, each made without its fold."""
+        sample = thin(len(X), MOST_GLOBAL_ROWS)
+        sample = np.union1d(sample, np.unique(folds, return_index=True)[1])  # miss no small fold
+        weighting = choose_scaling(X, poses, folds, loss)
+        self.relevance_, optimism = np.ones(X.shape[1]), 1.0
+        if self.relevance:
+            known = weighting(X[sample]), poses[sample], folds[sample]
+            self.relevance_, optimism = choose_weights(*known, loss)
+        self.weighting_ = weighting.times(self.relevance_)
+        weigh, truth, rng = self.weighting_, poses[checked], check_random_state(self.random_state)
+        counts = np.array([1.0, 0.6, 1.5]) * default_count(len(X))  # partitions differ in fineness
+        teams = [
+            divide(places, max(round(n), 1), rng) for n in islice(cycle(counts), self.n_partitions)
+        ]
+        labels = [one_hot[sample] for one_hot, _ in teams]
+
+        shapes = ("se", "matern") if self.matern else ("se",)
+        likely = partial(learn_kernel, search=Search(tol=1e-3, prior=Prior()), shape=shapes[-1])
+        tuned = partial(tune_kernel, folds=folds[sample], loss=loss, shapes=shapes)
+        learn: Learner = tuned if self.tune else likely
+        plan: list[Any] = [(sample, learn, labels)]
+        self.n_global_ = 1
+        plan += [(rows, likely, ()) for _, team in teams for rows in team]
+        new = weigh(X[checked]), folds[checked]
+        tasks = ((r, weigh(X[r]), poses[r], how, folds[r], *new, more) for r, how, more in plan)
+        experts, guesses, scores = map(
+            list, zip(*parallel_map(fit_and_check, tasks, self.n_jobs), strict=True)
+        )
+        guesses = [(truth + optimism * (means - truth), spread) for means, spread in guesses]
+
+        inputs = weigh(X[sample])
+        if ard := fit_ard(
+            sample, inputs, poses[sample], folds[sample], *new, truth, guesses[0][0], loss
+        ):
+            experts.insert(self.n_global_, ard[0])
+            guesses.insert(self.n_global_, ard[1])
+            self.n_global_ += 1
+        bases = affordable_bases(
+            X, weighting.scaler if weighting.quantiles is None else Scaler.fit(X)
+        )
+        sums = [Additive.fit(basis, X, poses, folds, checked, loss) for basis in bases]
+        # They stand by for data that defeats a GP. Where they are behind it, they only add risk.
+        bar = loss(guesses[0][0] - truth) * (1 + len(truth) ** -0.5)
+        sums = [(model, guess) for model, guess in sums if loss(guess[0] - truth) < bar]
+        self.additive_ = [model for model, _ in sums]
+        self.experts_ = experts
+        self.rows_ = np.unique(np.concatenate([expert.rows for expert in experts]))
+        self.X_ = weigh(X[self.rows_])
+
+        sq = sq_distances(new[0], inputs)
+        sq[folds[checked][:, None] == folds[sample]] = np.inf  # no vote from a row's own fold
+        self.scores_ = [LabelScores(*regress(experts[0], one_hot)) for one_hot in labels]
+        logs = [gate.log(score) for gate, score in zip(self.scores_, scores[0], strict=True)]
+        self.gates_, gaps = [], beyond_nearest(sq)
+        for (one_hot, _), log, (means, _) in zip(teams, logs, self._teams(guesses), strict=True):
+            own, errors = one_hot[checked].argmax(axis=1), means - truth[:, None]
+            self.gates_.append(VoteGate.fit(one_hot[sample], log, gaps, own, errors, loss))
+        count = self.n_neighbors
+        self.nearest_ = Nearest.fit(poses[sample], count, sq, truth) if count else None
+        return self._members(guesses, [guess for _, guess in sums], logs, sq)
+
+    def predict_sequence(self, X: Any) -> np.ndarray:
+        """Predict one clip, whose rows are in time order at the training clips' frame rate.
+
+        Where held-out clips gained by it, the path is drawn towards the training movements.
+        """
+        clip, scaler = self.predict_distribution(X), self.y_scaler_
+        scaled = (clip.means - scaler.mean) / scaler.scale, clip.variances / scaler.scale**2
+        return shaped_like_targets(self, scaler.undo(self.timing_(Mixture(clip.weights, *scaled))))
+
+    def _teams(self, guesses: list[Guess]) -> list[np.ndarray]:
+        """For each partition, its experts' means and variances, (2, N, T, P)."""
+        local = iter(guesses[self.n_global_ :])
+        return [np.stack(list(islice(local, len(s.offsets))), axis=2) for s in self.scores_]
+
+    def _members(
+        self, guesses: list[Guess], sums: list[Guess], scores: list[np.ndarray], sq: np.ndarray
+    ) -> tuple[list[Mixture], np.ndarray]:
+        """Each member's mixture, and the trust in each, row by row.
+
+        `sq` (N, G) holds the distances to the global GPs' rows.
+        """
+        ones, gaps = np.ones((len(sq), 1)), beyond_nearest(sq)
+        whole = guesses[: self.n_global_] + sums
+        members = [Mixture(ones, means[:, None], variances[:, None]) for means, variances in whole]
+        for gate, score, team in zip(self.gates_, scores, self._teams(guesses), strict=True):
+            members.append(Mixture(gate(score, gaps), *team))
+        trust = np.ones((len(members), len(sq)))
+        for i, (model, guess) in enumerate(zip(self.additive_, sums, strict=True), self.n_global_):
+            trust[i] = model.trust(guess[1])
+        if self.nearest_ is None:
+            return members, trust
+        return [*members, self.nearest_(sq)], np.vstack([trust, self.nearest_.trust(sq)])
+
+    def _block_width(self) -> int:
+        return max(len(self.X_), (len(self.experts_) + self.n_neighbors) * len(self.y_scaler_.mean))
+
+    def _components(self, X: np.ndarray, spread: bool) -> Components:
+        Z = self.weighting_(X)
+        sq = sq_distances(self.X_, Z)
+        guesses: list[Guess] = []
+        owns = [np.searchsorted(self.rows_, expert.rows) for expert in self.experts_]
+        for i, (expert, own) in enumerate(zip(self.experts_, owns, strict=True)):
+            if 0 < i < self.n_global_ and not self.blend_.shares[i]:  # spare the work
+                guesses.append(guesses[0])
+                continue
+            kernel = expert.kernel
+            k = (kernel(self.X_[own], Z) if kernel.ard else kernel.from_distances(sq[own])).T
+            guesses.append(expert.predict(k, spread))
+            if i == 0:
+                scores = [score(k) for score in self.scores_]
+        shares = self.blend_.shares[self.n_global_ :]
+        sums = [
+            m.predict(X) if s else guesses[0] for m, s in zip(self.additive_, shares, strict=False)
+        ]
+        near = np.ascontiguousarray(sq[owns[0]].T)
+        whole, scaler = self.blend_(*self._members(guesses, sums, scores, near)), self.y_scaler_
+        factor = self.cover_factor_ * (self.noise_(Z, whole) if self.noise_ and spread else 1.0)
+        return whole.weights, scaler.undo(whole.means), whole.variances * factor * scaler.scale**2

@@ -1,0 +1,1 @@
+"""What only makes the experts and the gate quicker: shared distances, and the solver."""

@@ -1,0 +1,1 @@
+"""What models learn from held-out clips: smoothing, decoding and calibration."""
