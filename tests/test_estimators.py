@@ -103,6 +103,12 @@ def test_copies_of_the_rows_change_nothing(make):
     assert_close(again, once, 1e-3)
 
 
+def test_an_exact_lookup_table_is_not_smoothed_away(make):
+    rng = np.random.default_rng(0)
+    kinds, prices = rng.integers(6, size=200), rng.normal(size=6)
+    assert_close(make().fit(np.eye(6)[kinds], prices[kinds]).predict(np.eye(6, dtype="f")), prices)
+
+
 def test_outputs_that_repeat_by_chance_keep_their_proportions(make):
     rng = np.random.default_rng(0)
     dose = rng.integers(20, size=(400, 1))

@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import posegp
-from posegp._arrays import thin, without_copies
+from posegp._arrays import thin
 from posegp._files import atomic_path
 from posegp._folds import make_folds
+from posegp._repeats import without_copies
 
 LAYERS = (
     "gp experts latent sequences ensemble features datasets studio tracking footage experiments "
@@ -63,7 +64,9 @@ def test_thinning_does_not_beat_against_a_rhythm(period):
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 2)), min_size=1), st.integers(2, 4))
 def test_dropping_copies_undoes_repeating_and_keeps_each_inputs_mean(pairs, times):
     table = np.array(pairs, dtype=float)
-    once, again = (t[without_copies(t[:, :1], t[:, 1:])] for t in (table, table.repeat(times, 0)))
+    once, again = (
+        t[without_copies(t[:, :1], t[:, 1:])[0]] for t in (table, table.repeat(times, 0))
+    )
     assert sorted(once.tolist()) == sorted(again.tolist())
     for x in table[:, 0]:
         before, after = (t[t[:, 0] == x, 1].mean() for t in (table, once))

@@ -1,10 +1,8 @@
-"""Array helpers: blocks of rows, distances, thinning and repeated rows."""
+"""Array helpers: blocks of rows, distances and thinning."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from posegp._linalg import gram, product
 
@@ -28,6 +26,7 @@ def sq_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
 
     Centre the inputs first: |a|² + |b|² - 2 a·b loses digits far from the origin.
     """
+    A, B = (M.astype(np.result_type(M, "f"), copy=False) for M in (A, B))  # integers overflow
     dtype, (a, b) = np.result_type(A, B), (np.vecdot(M, M)[:, None] for M in (A, B))
     if not (A.size and B.size):
         return (a + b.T).astype(dtype)
@@ -54,7 +53,7 @@ def smallest(costs: np.ndarray, count: int) -> np.ndarray:
 
 
 def nearest(points: np.ndarray, candidates: np.ndarray, count: int) -> np.ndarray:
-    """The rows (N, count) of the candidates nearest to each point, in rising order."""
+    """The rows (N, count) of the candidates nearest to each point, by row number."""
     parts = (sq_distances(points[p], candidates) for p in blocks(len(points), len(candidates)))
     return np.concatenate([np.sort(smallest(sq, count)) for sq in parts])
 
@@ -68,26 +67,3 @@ def thin(n_rows: int, most: int) -> np.ndarray:
         return np.arange(n_rows)
     edges = np.arange(most + 1) * n_rows // most
     return np.random.default_rng(0).integers(edges[:-1], edges[1:])
-
-
-def without_copies(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """The numbers of the rows that are left once copies of (x, y) are dropped.
-
-    A GP would take a copy for a second measurement, and conclude that there is no noise. But
-    outputs with few values, such as ratings, also repeat by chance, and there the counts matter.
-    So unless each input has just one output, counts are only divided by their common factor among
-    rows that an equal input or output links.
-    """
-    n = len(Y)
-    if len(np.unique(Y[:, 0])) == n:
-        return np.arange(n)
-    x, y = (np.unique([hash(r.tobytes()) for r in part], return_inverse=True)[1] for part in (X, Y))
-    _, first, pair, counts = np.unique(x * n + y, True, True, True)
-    if len(first) == x.max() + 1:
-        return np.sort(first)
-    links = coo_array((counts, (x[first], n + y[first])), (2 * n, 2 * n))
-    family, factors = connected_components(links)[1][x[first]], np.zeros(2 * n, dtype=int)
-    np.gcd.at(factors, family, counts)
-    order = np.argsort(pair, kind="stable")
-    turn = np.arange(n) - np.searchsorted(pair[order], pair[order])
-    return np.sort(order[turn < (counts // factors[family])[pair[order]]])

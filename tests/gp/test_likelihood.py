@@ -63,6 +63,12 @@ def test_distances(n, m, d, seed):
     assert_close(sq_distances(A, B), cdist(A, B, "sqeuclidean"), rel=1e-12)
 
 
+def test_integer_inputs():
+    whole = np.array([[0], [1], [200]], np.int16)
+    assert_close(Kernel(1.9)(whole, whole), Matern(1.9, nu=np.inf)(whole), 1e-6)
+    assert sq_distances(whole, whole).max() == 200**2
+
+
 def test_a_singular_matrix_gets_recorded_jitter():
     kernel, twice = Kernel(noise=0.0), np.vstack([X, X])
     posterior = Posterior.fit(kernel, kernel(twice, twice), np.vstack([Y, Y]))

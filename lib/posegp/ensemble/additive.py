@@ -47,7 +47,7 @@ class Additive:
 
     Attributes:
         factor: the Cholesky factor of the normal equations.
-        noise: (P,) the mean squared held-out error.
+        noise: (P,) the variance of a held-out error, beside that from the weights.
     """
 
     basis: Basis

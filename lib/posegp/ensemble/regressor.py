@@ -1,5 +1,6 @@
 """The recommended model: global GPs beside local experts, with held-out clips as the judge."""
 
+from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
 from typing import Any, ClassVar
@@ -7,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils import check_random_state
 
-from posegp._arrays import sq_distances, thin, without_copies
+from posegp._arrays import sq_distances, thin
 from posegp._checks import (
     check_choice,
     check_count,
@@ -17,6 +18,7 @@ from posegp._checks import (
 )
 from posegp._folds import fold_numbers
 from posegp._parallel import one_thread, parallel_map
+from posegp._repeats import without_copies
 from posegp._scaling import Scaler, pose_scaler
 from posegp.ensemble.additive import Additive, affordable_bases
 from posegp.ensemble.ard import fit_ard
@@ -36,13 +38,14 @@ from posegp.gp.training import Search
 MOST_GLOBAL_ROWS = 4000
 
 
+@dataclass(repr=False, eq=False)
 class EnsembleGPRegressor(MixtureRegressor):
     """A blend of global GPs and local experts, in which held-out rows make every choice.
 
-    1. Features are scaled, and weighted by their relevance where that helps (`weighting.py`).
-    2. Global GPs learn from up to 4,000 rows: one with the kernel of least held-out error
-       (`held_out.py`), the same without the weights, and one with a length scale for each feature
-       (`ard.py`). A straight line learns from all the rows (`linear.py`).
+    1. Features are scaled or ranked, and weighted by relevance if that helps (`weighting.py`).
+    2. A global GP on up to 4,000 rows gets the kernel of least held-out error (`held_out.py`).
+       A GP with a length scale for each feature (`ard.py`), a straight line and a sum of steps
+       (`additive.py`) join it if they do about as well.
     3. Local experts cover the poses, behind a non-linear gate (`gating.py`).
     4. The nearest training rows offer their own poses (`nearest.py`).
     5. Held-out predictions set these members' shares and correct their spreads (`stacking.py`,
@@ -59,39 +62,29 @@ class EnsembleGPRegressor(MixtureRegressor):
         calibrate: correct the spreads.
         random_state: seeds the partitions.
         n_neighbors: how many nearest rows offer their poses; 0 for none.
-        loss: the error to minimise. "squared" counts each output in its own spread, as `score`
-            does. "absolute" suits joints: it counts all outputs in their common unit.
+        loss: the error to minimise. "squared" suits tables: each output counts in its own spread.
+            "absolute" suits joints: all outputs count in their common unit. None takes "absolute"
+            if `fit` is given `groups`, and otherwise "squared".
 
     Attributes:
         relevance_: (D,) each feature's weight, from 0 to 1; all 1 if weighting did not help.
-        blend_: its `shares` are the weights of each global GP, the line, each partition and the
-            neighbours. The `Mixture`'s components come in that order.
+        blend_: its `shares` are the weights of each global GP, each of `additive_`, each partition
+            and the neighbours. The `Mixture`'s components come in that order. A member with no
+            share is not asked, and its components are placeholders.
         experts_: the `n_global_` global GPs, then the local experts.
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def __init__(
-        self,
-        n_jobs: int | None = None,
-        relevance: bool = True,
-        tune: bool = True,
-        matern: bool = True,
-        n_partitions: int = 2,
-        calibrate: bool = True,
-        random_state: Any = 0,
-        n_neighbors: int = 8,
-        loss: str | None = None,
-    ) -> None:
-        self.n_jobs = n_jobs
-        self.relevance = relevance
-        self.tune = tune
-        self.matern = matern
-        self.n_partitions = n_partitions
-        self.calibrate = calibrate
-        self.random_state = random_state
-        self.n_neighbors = n_neighbors
-        self.loss = loss
+    n_jobs: int | None = None
+    relevance: bool = True
+    tune: bool = True
+    matern: bool = True
+    n_partitions: int = 2
+    calibrate: bool = True
+    random_state: Any = 0
+    n_neighbors: int = 8
+    loss: str | None = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "EnsembleGPRegressor":
         """Learn from X (N, D) and y, (N,) or (N, P).
@@ -109,7 +102,8 @@ class EnsembleGPRegressor(MixtureRegressor):
         if len(X) < 2:
             raise ValueError("Nothing can be held out with n_samples=1. Give at least 2 rows.")
         groups = check_groups(groups, len(X))
-        if 1 < len(rows := without_copies(X, Y)) < len(X):
+        rows, self.repeats_ = without_copies(X, Y)
+        if 1 < len(rows) < len(X):
             X, Y, groups = X[rows], Y[rows], None if groups is None else groups[rows]
         folds = fold_numbers(
             len(X), groups, int(np.clip(400 // len(X), 4, 10))
@@ -184,11 +178,11 @@ class EnsembleGPRegressor(MixtureRegressor):
         bases = affordable_bases(
             X, weighting.scaler if weighting.quantiles is None else Scaler.fit(X)
         )
-        sums = [Additive.fit(basis, X, poses, folds, checked, loss) for basis in bases]
+        additive = [Additive.fit(basis, X, poses, folds, checked, loss) for basis in bases]
         # They stand by for data that defeats a GP. Where they are behind it, they only add risk.
         bar = loss(guesses[0][0] - truth) * (1 + len(truth) ** -0.5)
-        sums = [(model, guess) for model, guess in sums if loss(guess[0] - truth) < bar]
-        self.additive_ = [model for model, _ in sums]
+        additive = [(model, guess) for model, guess in additive if loss(guess[0] - truth) < bar]
+        self.additive_ = [model for model, _ in additive]
         self.experts_ = experts
         self.rows_ = np.unique(np.concatenate([expert.rows for expert in experts]))
         self.X_ = weigh(X[self.rows_])
@@ -203,7 +197,7 @@ class EnsembleGPRegressor(MixtureRegressor):
             self.gates_.append(VoteGate.fit(one_hot[sample], log, gaps, own, errors, loss))
         count = self.n_neighbors
         self.nearest_ = Nearest.fit(poses[sample], count, sq, truth) if count else None
-        return self._members(guesses, [guess for _, guess in sums], logs, sq)
+        return self._members(guesses, [guess for _, guess in additive], logs, sq)
 
     def predict_sequence(self, X: Any) -> np.ndarray:
         """Predict one clip, whose rows are in time order at the training clips' frame rate.
@@ -220,19 +214,21 @@ class EnsembleGPRegressor(MixtureRegressor):
         return [np.stack(list(islice(local, len(s.offsets))), axis=2) for s in self.scores_]
 
     def _members(
-        self, guesses: list[Guess], sums: list[Guess], scores: list[np.ndarray], sq: np.ndarray
+        self, guesses: list[Guess], additive: list[Guess], scores: list[np.ndarray], sq: np.ndarray
     ) -> tuple[list[Mixture], np.ndarray]:
         """Each member's mixture, and the trust in each, row by row.
 
         `sq` (N, G) holds the distances to the global GPs' rows.
         """
         ones, gaps = np.ones((len(sq), 1)), beyond_nearest(sq)
-        whole = guesses[: self.n_global_] + sums
+        whole = guesses[: self.n_global_] + additive
         members = [Mixture(ones, means[:, None], variances[:, None]) for means, variances in whole]
         for gate, score, team in zip(self.gates_, scores, self._teams(guesses), strict=True):
             members.append(Mixture(gate(score, gaps), *team))
         trust = np.ones((len(members), len(sq)))
-        for i, (model, guess) in enumerate(zip(self.additive_, sums, strict=True), self.n_global_):
+        for i, (model, guess) in enumerate(
+            zip(self.additive_, additive, strict=True), self.n_global_
+        ):
             trust[i] = model.trust(guess[1])
         if self.nearest_ is None:
             return members, trust
@@ -246,8 +242,14 @@ class EnsembleGPRegressor(MixtureRegressor):
         sq = sq_distances(self.X_, Z)
         guesses: list[Guess] = []
         owns = [np.searchsorted(self.rows_, expert.rows) for expert in self.experts_]
+        sizes = (
+            [1] * self.n_global_
+            + [0] * len(self.additive_)
+            + [len(s.offsets) for s in self.scores_]
+        )
+        asked = np.repeat(self.blend_.shares[: len(sizes)] > 0, sizes)
         for i, (expert, own) in enumerate(zip(self.experts_, owns, strict=True)):
-            if 0 < i < self.n_global_ and not self.blend_.shares[i]:  # spare the work
+            if i > 0 and not asked[i]:
                 guesses.append(guesses[0])
                 continue
             kernel = expert.kernel
@@ -256,10 +258,10 @@ class EnsembleGPRegressor(MixtureRegressor):
             if i == 0:
                 scores = [score(k) for score in self.scores_]
         shares = self.blend_.shares[self.n_global_ :]
-        sums = [
+        additive = [
             m.predict(X) if s else guesses[0] for m, s in zip(self.additive_, shares, strict=False)
         ]
         near = np.ascontiguousarray(sq[owns[0]].T)
-        whole, scaler = self.blend_(*self._members(guesses, sums, scores, near)), self.y_scaler_
+        whole, scaler = self.blend_(*self._members(guesses, additive, scores, near)), self.y_scaler_
         factor = self.cover_factor_ * (self.noise_(Z, whole) if self.noise_ and spread else 1.0)
         return whole.weights, scaler.undo(whole.means), whole.variances * factor * scaler.scale**2

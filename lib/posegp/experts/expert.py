@@ -7,10 +7,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from posegp._arrays import nearest, sq_distances, thin, without_copies, working_dtype
+from posegp._arrays import nearest, sq_distances, thin, working_dtype
 from posegp._checks import check_choice, check_count, check_same_length, check_square_memory
 from posegp._folds import make_folds
 from posegp._parallel import parallel_map
+from posegp._repeats import without_copies
 from posegp._scaling import Scaler, pose_scaler
 from posegp.experts import partition
 from posegp.gp import GPRegressor, Kernel, Posterior, Prior, fit_kernel
@@ -38,7 +39,8 @@ class Expert:
 
     Attributes:
         rows: (S,) the training rows that it learned from.
-        mean, scale: (P,) of those rows' standardised poses, which it standardises again.
+        mean, scale: (P,) of those rows' standardised poses, which it standardises again,
+            so that the paper's zero mean is sensible there.
         posterior: its kernel and cached factorisation.
     """
 
@@ -114,25 +116,26 @@ class ExpertRegressor(MixtureRegressor):
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def _fit_experts(self, X: np.ndarray, Y: np.ndarray, groups: Any, like: Any) -> None:
+    def _fit_experts(self, X: np.ndarray, Y: np.ndarray, groups: Any, like: Any) -> np.ndarray:
+        """Returns the numbers of the rows that are not copies."""
+        rows, self.repeats_ = without_copies(X, Y)
         if like is not None:
             check_same_length(len(X), like.labels_, "like")
             self.__dict__.update({name: getattr(like, name) for name in LEARNED})
-            return
+            return rows
         check_choice("centers", self.centers, ("kmeans", "random"))
         check_choice("ard", self.ard, ("auto", False, True))
         if not isinstance(self.prior, Prior):
             check_choice("prior, unless a Prior,", self.prior, ("default", None))
         prior = Prior() if isinstance(self.prior, str) else self.prior
-        rows, size = without_copies(X, Y), self.expert_size
-        count = partition.default_count(len(rows))
+        size, count = self.expert_size, partition.default_count(len(rows))
         if size is not None:
             size = min(check_count("expert_size", size, len(X)), len(rows))
             check_square_memory("An expert", size, "a smaller expert_size")
         if self.n_experts is not None:
             count = check_count("n_experts", self.n_experts, len(X))
 
-        self.ard_, self.standardize_ = self._try_both(X, Y, rows, groups, prior)
+        self.ard_, self.standardize_ = self._settle_auto(X, Y, rows, groups, prior)
         inputs = X if len(rows) == len(X) else X[rows]
         self.x_scaler_, self.y_scaler_ = Scaler.fit(inputs, self.standardize_), Scaler.fit(Y[rows])
         poses, proportions = self.y_scaler_(Y), pose_scaler(Y[rows])
@@ -151,8 +154,9 @@ class ExpertRegressor(MixtureRegressor):
         dtype, members = working_dtype(X), [rows[own] for own in members]
         tasks = ((own, self.x_scaler_(X[own], dtype), poses[own], learn) for own in members)
         self.experts_ = parallel_map(Expert.fit, tasks, self.n_jobs)
+        return rows
 
-    def _try_both(
+    def _settle_auto(
         self, X: np.ndarray, Y: np.ndarray, rows: np.ndarray, groups: Any, prior: Prior | None
     ) -> tuple[bool, bool | str]:
         """Settle `ard` and `standardize` by one GP on some of the `rows`, scored on others."""
@@ -163,6 +167,7 @@ class ExpertRegressor(MixtureRegressor):
         if len(options) == 1 or len(rows) < 4 or X.shape[1] == 1:
             return options[0]
         seen, held = make_folds(len(rows), None if groups is None else groups[rows])[0]
+        # So few rows take milliseconds, and show what an expert of the usual size could learn.
         seen, held = rows[seen[thin(len(seen), 240)]], rows[held[thin(len(held), 1000)]]
 
         def error(option: tuple[bool, Any]) -> float:

@@ -1,5 +1,6 @@
 """Fergie and Galata's gate: a sparse logistic regression from features to experts."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -26,6 +27,7 @@ PATH = 0.5 ** np.arange(15)  # penalties, as fractions of the least that zeroes 
 TOL, PATH_TOL = 3e-5, 2e-3  # on the objective: for the answer, and for the steps towards it
 
 
+@dataclass(repr=False, eq=False)
 class SparseLogisticGate(ClassifierMixin, BaseEstimator):
     """Minimises mean log loss + `alpha` x the L1 norm of the weights (eqs. 10 to 12).
 
@@ -45,12 +47,9 @@ class SparseLogisticGate(ClassifierMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def __init__(
-        self, alpha: float | str = "cv", standardize: bool | str = True, random_state: Any = None
-    ) -> None:
-        self.alpha = alpha
-        self.standardize = standardize
-        self.random_state = random_state
+    alpha: float | str = "cv"
+    standardize: bool | str = True
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "SparseLogisticGate":
         """Learn from X (N, D) and class labels y (N,). `groups` gives each row's clip."""

@@ -1,12 +1,13 @@
 """Fergie and Galata's model: local GP experts, weighted by a gate (eqs. 13 to 15)."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from posegp._arrays import thin, without_copies, working_dtype
+from posegp._arrays import thin, working_dtype
 from posegp._checks import check_choice, check_count, check_groups, check_training_data
 from posegp.experts.expert import ExpertRegressor, inverse_variance
 from posegp.experts.fast.covariances import covariances
@@ -17,6 +18,7 @@ from posegp.gp.prior import Prior
 MOST_GATE_ROWS = 20_000
 
 
+@dataclass(repr=False, eq=False)
 class LocalGPRegressor(ExpertRegressor):
     """A mixture of GPs, each trained on one neighbourhood of poses.
 
@@ -46,29 +48,16 @@ class LocalGPRegressor(ExpertRegressor):
         gate_: the fitted classifier; None with "inverse_variance".
     """
 
-    def __init__(
-        self,
-        n_experts: int | None = None,
-        expert_size: int | None = None,
-        centers: str = "kmeans",
-        gate: Any = "logistic",
-        top_k: int | None = None,
-        ard: bool | str = "auto",
-        prior: Prior | str | None = "default",
-        standardize: bool | str = "auto",
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_experts = n_experts
-        self.expert_size = expert_size
-        self.centers = centers
-        self.gate = gate
-        self.top_k = top_k
-        self.ard = ard
-        self.prior = prior
-        self.standardize = standardize
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    n_experts: int | None = None
+    expert_size: int | None = None
+    centers: str = "kmeans"
+    gate: Any = "logistic"
+    top_k: int | None = None
+    ard: bool | str = "auto"
+    prior: Prior | str | None = "default"
+    standardize: bool | str = "auto"
+    n_jobs: int | None = None
+    random_state: Any = 0
 
     def fit(
         self, X: Any, y: Any, groups: Any = None, like: ExpertRegressor | None = None
@@ -84,12 +73,11 @@ class LocalGPRegressor(ExpertRegressor):
             check_count("top_k", self.top_k, self.n_experts, "n_experts")
         X, Y = check_training_data(self, X, y)
         groups = check_groups(groups, len(X))
-        self._fit_experts(X, Y, groups, like)
+        rows = self._fit_experts(X, Y, groups, like)
         self.rows_ = np.unique(np.concatenate([expert.rows for expert in self.experts_]))
         self.X_ = self.x_scaler_(X[self.rows_], working_dtype(X))
         self.gate_ = gate = self._new_gate()
         if gate is not None:
-            rows = without_copies(X, Y)
             rows = rows[thin(len(rows), MOST_GATE_ROWS)]
             clips = groups is not None and has_fit_parameter(gate, "groups")
             gate.fit(X[rows], self.labels_[rows], **({"groups": groups[rows]} if clips else {}))
@@ -118,6 +106,7 @@ class LocalGPRegressor(ExpertRegressor):
             weights = self._keep_top(weights)
 
         means, variances = np.empty((2, len(X), *self.centers_.shape))
+        # Each k is expert.kernel(new[rows], the inputs of expert.rows), as in eqs. 14 and 15.
         new = self.x_scaler_(X, self.X_.dtype)
         asked = covariances(self.experts_, self.rows_, self.X_, new, weights > 0)
         for i, (expert, (rows, k)) in enumerate(zip(self.experts_, asked, strict=True)):

@@ -136,6 +136,7 @@ class HMAXLayers:
     c2: np.ndarray
 
 
+@dataclass(repr=False, eq=False)
 class HMAX(FrameTransformer):
     """C2 features: frames (N, H, W[, 3]) to float32 (N, n_patches), each from 0 to 1.
 
@@ -154,17 +155,10 @@ class HMAX(FrameTransformer):
         sharpness_: the match's beta, 1 / (2 x the variance of the patches' values).
     """
 
-    def __init__(
-        self,
-        n_patches: int = 512,
-        resolution: int = 80,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_patches = n_patches
-        self.resolution = resolution
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    n_patches: int = 512
+    resolution: int = 80
+    n_jobs: int | None = None
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cut patches at random places from random training frames."""

@@ -1,5 +1,6 @@
 """Upright SIFT descriptors (Lowe 2004) on a regular grid."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import cv2
@@ -78,6 +79,7 @@ def _describe(
     return normalise(histograms, floor).reshape(len(frames), -1)
 
 
+@dataclass(repr=False, eq=False)
 class SiftGrid(FrameTransformer):
     """SIFT descriptors at fixed places: frames (N, H, W[, 3]) to float32 (N, 128 G).
 
@@ -99,21 +101,12 @@ class SiftGrid(FrameTransformer):
         centres_: (G, 2) each descriptor's x, y in the pixels of the frames given to `fit`.
     """
 
-    def __init__(
-        self,
-        resolution: int = 96,
-        step: int = 18,
-        cell: float = 6.0,
-        blur: float = 1.0,
-        contrast: float = 1.0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.resolution = resolution
-        self.step = step
-        self.cell = cell
-        self.blur = blur
-        self.contrast = contrast
-        self.n_jobs = n_jobs
+    resolution: int = 96
+    step: int = 18
+    cell: float = 6.0
+    blur: float = 1.0
+    contrast: float = 1.0
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Lay out the grid for frames shaped like these."""

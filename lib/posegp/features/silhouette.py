@@ -1,5 +1,6 @@
 """A silhouette's outline and bulk, described in a window that follows its centre and size."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import cv2
@@ -79,6 +80,7 @@ def _describe(masks: np.ndarray, first_frame: int, cells: int) -> np.ndarray:
     return describe_windows(np.stack(windows), cells)
 
 
+@dataclass(repr=False, eq=False)
 class SilhouetteDescriptor(FrameTransformer):
     """Masks (N, H, W) of any size to float32 (N, 9 cells^2), whatever their position and scale.
 
@@ -93,9 +95,8 @@ class SilhouetteDescriptor(FrameTransformer):
 
     _learns = False
 
-    def __init__(self, cells: int = 10, n_jobs: int | None = None) -> None:
-        self.cells = cells
-        self.n_jobs = n_jobs
+    cells: int = 10
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the masks' shape and the settings."""

@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from posegp._arrays import blocks
 from posegp._checks import check_count, check_square_memory, check_table, shaped_like_targets
 from posegp._linalg import product
+from posegp._repeats import Repeats
 from posegp._scaling import Scaler
 from posegp.gp.any_kernel import hyperparameters, prior_variances
 from posegp.gp.kernel import Kernel
@@ -22,6 +23,7 @@ class MixtureRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """A regressor whose prediction is a `Mixture`. Working memory does not grow with the rows."""
 
     flat_targets_: bool
+    repeats_: Repeats | None
 
     def _block_width(self) -> int:
         """The most numbers that an array in `_components` holds for each row of X."""
@@ -34,7 +36,11 @@ class MixtureRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def _mixtures(self, X: Any, spread: bool, **how: Any) -> Any:
         X = check_table(self, X)
         for rows in blocks(len(X), max(self._block_width(), X.shape[1])):
-            yield Mixture(*self._components(X[rows], spread, **how), flat=self.flat_targets_)
+            weights, means, variances = self._components(X[rows], spread, **how)
+            if self.repeats_:
+                known, outputs = self.repeats_.find(X[rows])
+                means[known], variances[known] = outputs[:, None], 1e-12 * variances[known]
+            yield Mixture(weights, means, variances, self.flat_targets_)
 
     def _predict(self, X: Any, spread: bool, **how: Any) -> Any:
         if not spread:
@@ -125,12 +131,16 @@ class SingleGP(MixtureRegressor):
 
     def _joint(self, X: Any, include_noise: bool) -> tuple[np.ndarray, np.ndarray]:
         """Means (N, P) in Y's units, and the standardised outputs' covariance (N, N)."""
-        Z = self.x_scaler_(check_table(self, X))
+        Z = self.x_scaler_(X := check_table(self, X))
         check_square_memory("A covariance matrix", len(Z), "return_std or fewer rows")
         k = self.kernel_(Z, self.X_)
         covariance = self.kernel_(Z, Z) - self.posterior_.explained(k, full=True)
         covariance.flat[:: len(Z) + 1] += include_noise * self._prior(Z)[1]
-        return self.y_scaler_.undo(self.posterior_.mean(k)), covariance
+        mean = self.y_scaler_.undo(self.posterior_.mean(k))
+        if self.repeats_:
+            known, outputs = self.repeats_.find(X)
+            mean[known], covariance[known], covariance[:, known] = outputs, 0, 0
+        return mean, covariance
 
     def _block_width(self) -> int:
         return max(self.posterior_.weights.shape)
@@ -140,8 +150,7 @@ class SingleGP(MixtureRegressor):
         k = self.kernel_(Z, self.X_)
         if spread:
             prior, noise = self._prior(Z)
-            variances = np.maximum(prior - self.posterior_.explained(k), 1e-16 * prior)
-            variances += include_noise * (noise + self.posterior_.jitter)
+            variances = self.posterior_.variance(k, (prior, include_noise * noise))
         means = self.y_scaler_.undo(self.posterior_.mean(k))
         return (
             np.ones((len(X), 1)),

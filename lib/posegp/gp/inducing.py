@@ -91,10 +91,15 @@ def titsias_bound(posterior: InducingPosterior, sums: Sums, Y: np.ndarray) -> fl
     only tightens the bound.
     """
     (n, p), kernel, factor = Y.shape, posterior.kernel, posterior.data_factor
-    missed = p * (n * (kernel.signal + kernel.bias) - sums.gram.trace())
-    misfit = inner(Y, Y) - inner(sums.moments, solve(factor, sums.moments))
     complexity = p * ((n - len(factor)) * np.log(kernel.noise) + log_determinant(factor))
-    return (complexity + (misfit + missed) / kernel.noise + n * p * np.log(2 * np.pi)) / 2
+    return (complexity + _misfit(posterior, sums, Y) + n * p * np.log(2 * np.pi)) / 2
+
+
+def _misfit(posterior: InducingPosterior, sums: Sums, Y: np.ndarray) -> float:
+    """The terms of 2 F that are over the noise: the residuals' and the trace."""
+    kernel, explained = posterior.kernel, solve(posterior.data_factor, sums.moments)
+    missed = Y.size * (kernel.signal + kernel.bias) - Y.shape[1] * sums.gram.trace()
+    return (inner(Y, Y) - inner(sums.moments, explained) + missed) / kernel.noise
 
 
 def bound_and_gradients(
@@ -121,7 +126,6 @@ def bound_and_gradients(
     d_theta, d_Z = d_theta + own[0], d_Z + 2 * own[1]
     d_theta[0] += d_jitter
     d_theta[:2] += n * p * np.array([kernel.signal, kernel.bias]) / (2 * noise)
-    missed = p * (n * (kernel.signal + kernel.bias) - sums.gram.trace())
-    misfit = (inner(Y, Y) - inner(sums.moments, w) + missed) / noise
+    misfit = _misfit(posterior, sums, Y)
     d_theta[2] = (p * (n - m + noise * unknown.trace()) + inner(w, w) - misfit) / 2
     return titsias_bound(posterior, sums, Y), d_theta, d_Z

@@ -18,7 +18,7 @@ class Kernel:
     Attributes:
         length_scale: one number, or one for each feature (automatic relevance determination,
             ARD). The paper's P holds their squares.
-        signal, bias, noise: variances. The paper's theta is the bias.
+        signal, bias, noise: variances. The noise is eq. 1's, and the bias is eq. 3's theta.
         shape: "se" is the papers' squared exponential. "matern" (Matérn 3/2) and "matern52"
             (Matérn 5/2) describe rougher functions.
     """
@@ -45,7 +45,7 @@ class Kernel:
 
     def distances(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
         """r² = (a - b)' inv(P) (a - b), for each pair of rows."""
-        scale = np.asarray(self.length_scale, dtype=A.dtype)
+        scale = np.asarray(self.length_scale, dtype=np.result_type(A, "f"))
         return sq_distances(scaled := A / scale, scaled if B is A else B / scale)
 
     def correlation(self, r2: np.ndarray) -> np.ndarray:
@@ -93,7 +93,10 @@ class Kernel:
 
     @property
     def theta(self) -> np.ndarray:
-        """What optimisers move: the logs of signal, bias, noise and the length scales."""
+        """What optimisers move: the logs of signal, bias, noise and the length scales.
+
+        The name is scikit-learn's. It is the paper's capital theta.
+        """
         values = np.append([self.signal, self.bias, self.noise], self.length_scale)
         return np.log(np.maximum(values, 1e-300))
 

@@ -34,10 +34,13 @@ class Posterior:
         """Eq. 5, k inv(K) Y: means (M, P), from covariances k (M, N) with the training inputs."""
         return product(self.weights.T, k.T).T
 
-    def variance(self, k: np.ndarray) -> np.ndarray:
-        """Eq. 6, k(x, x) - k inv(K) k': variances (M,) of a new noisy output, alike for all P."""
-        left = self.kernel.signal + self.kernel.bias - self.explained(k)
-        return np.maximum(left, 0.0) + self.kernel.noise + self.jitter
+    def variance(self, k: np.ndarray, prior: tuple[Any, Any] | None = None) -> np.ndarray:
+        """Eq. 6, k(x, x) - k inv(K) k': variances (M,) of a new noisy output, alike for all P.
+
+        `prior` splits k(x, x) into the function's variance and the noise; a `Kernel` knows both.
+        """
+        function, noise = prior or (self.kernel.signal + self.kernel.bias, self.kernel.noise)
+        return np.maximum(function - self.explained(k), 1e-16 * function) + noise + self.jitter
 
     def explained(self, k: np.ndarray, full: bool = False) -> np.ndarray:
         """What the data takes off the prior variances (M,), or off the `full` covariance (M, M)."""

@@ -1,14 +1,16 @@
 """Exact Gaussian process regression: Fergie and Galata's eqs. 1 to 6."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.gaussian_process import kernels
 
-from posegp._arrays import sq_distances, without_copies
+from posegp._arrays import sq_distances
 from posegp._checks import check_choice, check_square_memory, check_training_data
 from posegp._parallel import threads_for
+from posegp._repeats import without_copies
 from posegp._scaling import Scaler
 from posegp.gp.any_kernel import fit_any_kernel
 from posegp.gp.base import SingleGP
@@ -21,6 +23,7 @@ from posegp.gp.training import Search
 STANDARDIZE = ("auto", True, "shared", False)
 
 
+@dataclass(repr=False, eq=False)
 class GPRegressor(SingleGP):
     """An exact Gaussian process, with one kernel and one factorisation for all outputs.
 
@@ -47,25 +50,14 @@ class GPRegressor(SingleGP):
         log_marginal_likelihood_value_: log p(Y | X) of the standardised outputs.
     """
 
-    def __init__(
-        self,
-        ard: bool = False,
-        optimizer: str | None = "auto",
-        kernel: Any = None,
-        standardize: bool | str = "auto",
-        random_state: Any = None,
-        prior: Prior | None = None,
-        tol: float = 1e-5,
-        max_iter: int = 200,
-    ) -> None:
-        self.ard = ard
-        self.optimizer = optimizer
-        self.kernel = kernel
-        self.standardize = standardize
-        self.random_state = random_state
-        self.prior = prior
-        self.tol = tol
-        self.max_iter = max_iter
+    ard: bool = False
+    optimizer: str | None = "auto"
+    kernel: Any = None
+    standardize: bool | str = "auto"
+    random_state: Any = None
+    prior: Prior | None = None
+    tol: float = 1e-05
+    max_iter: int = 200
 
     def fit(self, X: Any, y: Any) -> "GPRegressor":
         """Learn from X (N, D) and y, (N,) or (N, P)."""
@@ -77,11 +69,11 @@ class GPRegressor(SingleGP):
         check_square_memory(
             "An exact GP", len(X), "SparseGPRegressor or EnsembleGPRegressor", matrices
         )
-        search = None
+        search, self.repeats_ = None, None
         if self.optimizer is not None:
             search = Search(self.optimizer, self.tol, self.max_iter, self.prior)
-            if len(rows := without_copies(X, Y)) < len(X):
-                X, Y = X[rows], Y[rows]
+            rows, self.repeats_ = without_copies(X, Y)
+            X, Y = X[rows], Y[rows]
         self.y_scaler_ = Scaler.fit(Y) if self.standardize else Scaler.identity(Y.shape[1])
         Y = self.y_scaler_(Y)
         with threads_for(len(X)):

@@ -1,12 +1,14 @@
 """Gaussian process regression on inducing points, for tables too long for an exact GP."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from posegp._arrays import thin, without_copies
+from posegp._arrays import thin
 from posegp._checks import check_choice, check_count, check_square_memory, check_training_data
 from posegp._parallel import threads_for
+from posegp._repeats import without_copies
 from posegp._scaling import Scaler
 from posegp.gp.base import SingleGP
 from posegp.gp.fast.sparse import learn_inducing
@@ -15,6 +17,7 @@ from posegp.gp.regressor import GPRegressor, check_kernel
 from posegp.gp.training import Search
 
 
+@dataclass(repr=False, eq=False)
 class SparseGPRegressor(SingleGP):
     """A GP summarised by M inducing points. Time and memory are linear in the rows.
 
@@ -33,23 +36,13 @@ class SparseGPRegressor(SingleGP):
         lower_bound_: Titsias's bound on log p(Y | X) of the standardised outputs.
     """
 
-    def __init__(
-        self,
-        n_inducing: int = 200,
-        ard: bool = False,
-        kernel: Any = None,
-        standardize: bool | str = "auto",
-        tol: float = 1e-5,
-        max_iter: int = 200,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_inducing = n_inducing
-        self.ard = ard
-        self.kernel = kernel
-        self.standardize = standardize
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
+    n_inducing: int = 200
+    ard: bool = False
+    kernel: Any = None
+    standardize: bool | str = "auto"
+    tol: float = 1e-05
+    max_iter: int = 200
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any) -> "SparseGPRegressor":
         """Learn from X (N, D) and y, (N,) or (N, P)."""
@@ -59,7 +52,7 @@ class SparseGPRegressor(SingleGP):
         check_kernel(self.kernel, X.shape[1])
         count = min(check_count("n_inducing", self.n_inducing), len(X))
         check_square_memory("A sparse GP", count, "a smaller n_inducing", matrices=40)
-        rows = without_copies(X, Y)
+        rows, self.repeats_ = without_copies(X, Y)
         sample = rows[thin(len(rows), max(2 * count, 600))]
         exact = GPRegressor(self.ard, kernel=self.kernel, standardize=self.standardize, tol=1e-4)
         exact.fit(X[sample], Y[sample])

@@ -1,6 +1,6 @@
 """The Gaussian process latent variable model, in full or with an active set (Algorithm 1)."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from posegp.latent.start import first_points
 LEAST_ACTIVE_NOISE = 1e-3  # of the data's variance: the other rows are never fitted so closely
 
 
+@dataclass(repr=False, eq=False)
 class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Give each row a point in a small latent space, from which a GP reproduces the data.
 
@@ -43,25 +44,14 @@ class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         space_: the `LatentSpace`, which works on `scaled(Y)`.
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        active_size: int | None = None,
-        init: str = "isomap",
-        optimizer: str = "lbfgs",
-        max_iter: int = 50,
-        n_rounds: int = 3,
-        random_state: Any = 0,
-        move_active: bool = False,
-    ) -> None:
-        self.n_components = n_components
-        self.active_size = active_size
-        self.init = init
-        self.optimizer = optimizer
-        self.max_iter = max_iter
-        self.n_rounds = n_rounds
-        self.random_state = random_state
-        self.move_active = move_active
+    n_components: int = 2
+    active_size: int | None = None
+    init: str = "isomap"
+    optimizer: str = "lbfgs"
+    max_iter: int = 50
+    n_rounds: int = 3
+    random_state: Any = 0
+    move_active: bool = False
 
     def fit(self, X: Any, y: Any = None) -> "GPLVM":
         """Learn from the table X (N, P), the paper's poses."""

@@ -48,5 +48,6 @@ class Inversion:
             value, gradient = self.cost(starts[rows] + (moves[:, None] @ own)[:, 0], rows)
             return value, (own @ gradient[:, :, None])[:, :, 0]
 
+        # In these coordinates, a gradient of 0.02 leaves a fiftieth of a standard deviation to go.
         found = minimize_batch(objective, np.zeros_like(starts), max_iter, gtol=0.02)
         return starts + (found.x[:, None] @ stretch)[:, 0], found.value

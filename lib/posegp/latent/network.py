@@ -8,7 +8,10 @@ from scipy.optimize import minimize
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """tanh(x w_in + b_in) w_out + b_out, from D inputs through H units to P outputs."""
+    """tanh(x w_in + b_in) w_out + b_out, from D inputs through H units to P outputs.
+
+    The paper's Ω(x) = 2 / (1 + exp(-2 x)) - 1 is tanh.
+    """
 
     w_in: np.ndarray
     b_in: np.ndarray

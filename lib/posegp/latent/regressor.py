@@ -1,5 +1,6 @@
 """Pose from features by inverting a forward network inside a GPLVM's space of feasible poses."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -34,6 +35,7 @@ def _by_clip(clips: np.ndarray | None, n_rows: int) -> tuple[np.ndarray, np.ndar
     return np.argsort(clips, kind="stable"), np.bincount(clips)
 
 
+@dataclass(repr=False, eq=False)
 class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Tian, Li and Sclaroff's method: the feasible pose whose features match the input's.
 
@@ -64,37 +66,20 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def __init__(
-        self,
-        n_components: int = 10,
-        active_size: int | str | None = "auto",
-        feature_weight: float | str = "auto",
-        temporal_weight: float | str = "auto",
-        init: str = "pca",
-        n_starts: int = 3,
-        start_from: str = "training",
-        n_camera: int = 0,
-        max_iter: int = 5,
-        random_state: Any = 0,
-        optimizer: str = "lbfgs",
-        move_active: bool = False,
-        restart: bool = True,
-        restart_bonus: float = 0.0,
-    ) -> None:
-        self.n_components = n_components
-        self.active_size = active_size
-        self.feature_weight = feature_weight
-        self.temporal_weight = temporal_weight
-        self.init = init
-        self.n_starts = n_starts
-        self.start_from = start_from
-        self.n_camera = n_camera
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.optimizer = optimizer
-        self.move_active = move_active
-        self.restart = restart
-        self.restart_bonus = restart_bonus
+    n_components: int = 10
+    active_size: int | str | None = "auto"
+    feature_weight: float | str = "auto"
+    temporal_weight: float | str = "auto"
+    init: str = "pca"
+    n_starts: int = 3
+    start_from: str = "training"
+    n_camera: int = 0
+    max_iter: int = 5
+    random_state: Any = 0
+    optimizer: str = "lbfgs"
+    move_active: bool = False
+    restart: bool = True
+    restart_bonus: float = 0.0
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "LatentPoseRegressor":
         """Learn from features X (N, D) and poses y (N, P); `groups` gives each row's clip."""

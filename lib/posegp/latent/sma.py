@@ -1,5 +1,6 @@
 """The Specialized Mappings Architecture (Rosales and Sclaroff), the second paper's baseline."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,9 +16,10 @@ from posegp._scaling import pose_scaler
 from posegp.latent.feedback import Feedback
 from posegp.latent.network import Network, train
 
-DECAY, STEPS = 0.5, 40  # of each M step
+DECAY, STEPS = 0.5, 40  # of each M step; chosen on validation motions
 
 
+@dataclass(repr=False, eq=False)
 class SMARegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Several small networks each propose a pose; the one that best explains the features wins.
 
@@ -37,19 +39,11 @@ class SMARegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def __init__(
-        self,
-        n_maps: int = 48,
-        n_hidden: int = 24,
-        feature_weight: float | str = "auto",
-        max_iter: int = 8,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_maps = n_maps
-        self.n_hidden = n_hidden
-        self.feature_weight = feature_weight
-        self.max_iter = max_iter
-        self.random_state = random_state
+    n_maps: int = 48
+    n_hidden: int = 24
+    feature_weight: float | str = "auto"
+    max_iter: int = 8
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "SMARegressor":
         """Learn from features X (N, D) and poses y (N, P); `groups` gives each row's clip."""

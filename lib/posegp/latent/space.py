@@ -27,7 +27,7 @@ def training_cost(vector: np.ndarray, Y: np.ndarray) -> tuple[float, np.ndarray]
     kernel, Z = _unpack(vector, len(Y))
     likelihood = quick_likelihood(kernel, Z, Y)  # the first two terms, as in regression
     value, d_theta, d_Z = likelihood.value, *likelihood.gradients()
-    d_theta[2] *= 1 - LEAST_NOISE / kernel.noise
+    d_theta[2] *= 1 - LEAST_NOISE / kernel.noise  # the floor does not move with theta
     offset = vector[:4] - START.theta
     pull = offset * [0.1, 0.1, 0.1, len(Y)]
     return value + (np.vdot(Z, Z) + pull @ offset) / 2, np.append(d_theta + pull, d_Z + Z)

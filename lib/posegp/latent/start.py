@@ -8,7 +8,7 @@ from sklearn.manifold import Isomap
 from posegp._arrays import blocks
 
 LANDMARKS = 1000  # Isomap's cost is cubic, so it learns from at most this many rows
-NEIGHBOURS = 7
+NEIGHBOURS = 7  # fewer tear the graph apart, and more cut across its folds
 
 
 def first_points(

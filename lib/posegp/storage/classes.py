@@ -39,6 +39,7 @@ CLASSES = {
     "Posterior": "posegp.gp.posterior:Posterior",
     "Prior": "posegp.gp.prior:Prior",
     "Refiner": "posegp.tracking.refine:Refiner",
+    "Repeats": "posegp._repeats:Repeats",
     "SMARegressor": "posegp.latent.sma:SMARegressor",
     "Scaler": "posegp._scaling:Scaler",
     "SiftGrid": "posegp.features.sift:SiftGrid",

@@ -5,7 +5,6 @@ JSON object whose one key says what it is.
 """
 
 import math
-from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -58,8 +57,7 @@ class Encoder:
                 f"Cannot save {place}: a model file cannot hold a {kind.__qualname__} (from "
                 f"{kind.__module__}). Use one of the parts listed in docs/model-format.md."
             )
-        keys = [field.name for field in fields(value)] if is_dataclass(value) else vars(value)
-        keys = [key for key in keys if key != "_metadata_request"]  # scikit-learn's routing
+        keys = [key for key in vars(value) if key != "_metadata_request"]  # scikit-learn's routing
         return {"object": [name, {key: part(getattr(value, key), f".{key}") for key in keys}]}
 
 

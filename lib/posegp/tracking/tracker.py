@@ -1,7 +1,7 @@
 """`PoseTracker`: the stages, put together."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -42,6 +42,7 @@ FOLDS = 4
 ROWS, CUSTOM_ROWS = 7000, 1500  # training rows, copies included; fewer for parts of unknown speed
 
 
+@dataclass(repr=False, eq=False)
 class PoseTracker(BaseEstimator):
     """Frames (N, H, W[, 3]) to joints (N, J, 2 or 3), each with its uncertainty.
 
@@ -74,29 +75,16 @@ class PoseTracker(BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def __init__(
-        self,
-        features: Any = "sift",
-        regressor: Any = None,
-        n_jobs: int | None = None,
-        crop: bool = True,
-        augment: bool = True,
-        relevance: bool = True,
-        refine: bool = True,
-        smooth: bool = True,
-        random_state: Any = 0,
-        progress: bool = False,
-    ) -> None:
-        self.features = features
-        self.regressor = regressor
-        self.n_jobs = n_jobs
-        self.crop = crop
-        self.augment = augment
-        self.relevance = relevance
-        self.refine = refine
-        self.smooth = smooth
-        self.random_state = random_state
-        self.progress = progress
+    features: Any = "sift"
+    regressor: Any = None
+    n_jobs: int | None = None
+    crop: bool = True
+    augment: bool = True
+    relevance: bool = True
+    refine: bool = True
+    smooth: bool = True
+    random_state: Any = 0
+    progress: bool = False
 
     def fit(
         self,

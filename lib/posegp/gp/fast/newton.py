@@ -9,7 +9,7 @@ import numpy as np
 from posegp._linalg import product, whiten
 from posegp.gp.likelihood import Likelihood
 
-MOST_STEPS, MOST_UNKNOWNS = 25, 131  # beyond these, L-BFGS is the cheaper way to the same minimum
+MOST_STEPS, MOST_UNKNOWNS = 25, 128  # beyond these, L-BFGS is the cheaper way to the same minimum
 LONGEST_STEP = 2.0  # in the logarithm of any one hyperparameter
 
 

@@ -42,7 +42,8 @@ def learn_inducing(
 
 def _descend(kernel: Kernel, Z: np.ndarray, X: np.ndarray, Y: np.ndarray, search: Search) -> tuple:
     n, theta = len(kernel.theta), kernel.theta
-    # The bound bends far less along a point's place than along a hyperparameter.
+    # The bound bends far less along a point's place than along a hyperparameter: a point
+    # answers for one Mth of the rows. Within a factor of three, the constant hardly matters.
     stride = np.minimum(kernel.length_scale, X.std(axis=0) + 1e-9) * np.sqrt(len(Z)) * 0.3
 
     def unpack(vector: np.ndarray) -> tuple[Kernel, np.ndarray]:

@@ -32,6 +32,7 @@ def fit_kernel(
 
     `sq` is `sq_distances(X, X)`, if at hand.
     """
+    ard = ard or bool(start and start.ard)
     Y, search = Y[:, Y.any(axis=0)], search or Search()  # an all-zero output has no variances
     if Y.size == 0:
         return start or Kernel(shape=shape), 0
@@ -48,7 +49,7 @@ def fit_kernel(
         rows = thin(len(X), n)
         part = _Part(X[rows], Y[rows], sq[np.ix_(rows, rows)], shape)
         kernel = part.fit(rough, kernel, n_lengths if n_lengths <= n else 1)[0]
-        kernel = replace(kernel, bias=max(kernel.bias, part.unit / 20))  # nor can log bias
+        kernel = replace(kernel, bias=max(kernel.bias, part.unit / 20))  # log bias sinks likewise
         kernel = None if kernel.noise > 0.7 * part.unit else kernel  # too few rows to show a signal
     kernel, found = _Part(X, Y, sq, start.shape if start else shape).fit(search, kernel, n_lengths)
     search.warn_if_unfinished(found)
