@@ -98,6 +98,21 @@ def test_the_library_loads_no_plotting_or_jupyter_code():
     assert not {"matplotlib", "IPython", "ipywidgets"} & set(loaded.stdout.split())
 
 
+@pytest.mark.parametrize(
+    ("name", "unwanted"),
+    [
+        ("GPRegressor", "sklearn.cluster"),
+        ("GPLVM", "posegp.experts"),
+        ("LocalGPRegressor", "posegp.ensemble"),
+        ("PoseTracker", "posegp.ensemble.regressor"),
+    ],
+)
+def test_one_model_loads_only_what_it_needs(name, unwanted):
+    code = f"import sys; from posegp import {name}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "posegp.gp" in loaded and unwanted not in loaded
+
+
 def test_imports_point_up_the_layers():
     root, rank = Path(posegp.__file__).parent, {n: i for i, n in enumerate(LAYERS.split())}
     assert set(rank) >= {path.parent.name for path in root.glob("*/__init__.py")}

@@ -1,4 +1,4 @@
-"""Build notebooks/NN_name.ipynb, with its outputs, from scripts/NN_name.py.
+"""Build notebooks/NN_name.ipynb, with its outputs, from notebooks/source/NN_name.py.
 
 python tools/notebooks.py                  build them all
 python tools/notebooks.py 01 03            build some
@@ -24,7 +24,7 @@ from traitlets.config import Config
 from posegp._files import atomic_path
 
 ROOT = Path(__file__).resolve().parents[1]
-SCRIPTS = sorted((ROOT / "scripts").glob("[0-9][0-9]_*.py"))
+SCRIPTS = sorted((ROOT / "notebooks/source").glob("[0-9][0-9]_*.py"))
 WIDGET = "application/vnd.jupyter.widget-view+json"
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 SOLUTION = re.compile(r"<summary>Solution</summary>.*?```python\n(.*?)```", re.DOTALL)

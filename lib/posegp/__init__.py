@@ -8,10 +8,10 @@ __version__ = "0.3.0"
 # Each name is imported on first use, so that `posegp --help` does not wait for scikit-learn.
 _HOMES = {
     "GPRegressor": "gp",
-    "SparseGPRegressor": "gp",
+    "SparseGPRegressor": "gp.sparse",
     "Mixture": "gp",
     "scg": "gp",
-    "EnsembleGPRegressor": "ensemble",
+    "EnsembleGPRegressor": "ensemble.regressor",
     "LocalGPRegressor": "experts",
     "NeighborGPRegressor": "experts",
     "SparseLogisticGate": "experts",

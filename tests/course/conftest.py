@@ -53,8 +53,7 @@ def page(browser):
 def lab(browser, tmp_path_factory):
     """The `url`, `token` and `root_dir` of a server that holds a copy of the course."""
     home = tmp_path_factory.mktemp("lab")
-    for folder in ("notebooks", "scripts"):
-        shutil.copytree(ROOT / folder, home / "course" / folder)
+    shutil.copytree(ROOT / "notebooks", home / "course" / "notebooks")
     shutil.copy(ROOT / "jupytext.toml", home / "course")
     for plugin, values in SETTINGS.items():
         file = home / "settings" / "@jupyterlab" / f"{plugin}.jupyterlab-settings"

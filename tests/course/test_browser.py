@@ -197,7 +197,7 @@ def test_every_control_changes_its_picture(script, page, lab):
 def test_saving_in_the_browser_keeps_an_edit_in_the_script(page, lab):
     root, script = Path(lab["root_dir"]), SCRIPTS[1]
     shutil.copy(notebook_of(script), root / "notebooks" / "edited.ipynb")
-    shutil.copy(script, root / "scripts" / "edited.py")
+    shutil.copy(script, root / "notebooks/source" / "edited.py")
     with opened(page, lab, "edited"):
         page.evaluate(
             """async () => {
@@ -206,7 +206,7 @@ def test_saving_in_the_browser_keeps_an_edit_in_the_script(page, lab):
                 await context.save();
             }"""
         )
-    text = (root / "scripts" / "edited.py").read_text("utf-8")
+    text = (root / "notebooks/source" / "edited.py").read_text("utf-8")
     assert "edited = True\n" in text
     assert text.replace("edited = True\n", "") == script.read_text("utf-8")
 

@@ -69,8 +69,8 @@ def predict(
     check_outputs(outputs, [model])
     tracker = storage.load(model)
     tracker.n_jobs = jobs
-    doubts = footage.predict_files(tracker, sources, output, overlay, suggest, progress=True)
+    least_sure = footage.predict_files(tracker, sources, output, overlay, suggest, progress=True)
     click.echo(f"Wrote {' and '.join(map(str, outputs))}")
-    if len(doubts):
+    if len(least_sure):
         click.echo("Frames most worth labelling next:")
-        click.echo(doubts.to_string(index=False, float_format="{:.3g}".format))
+        click.echo(least_sure.to_string(index=False, float_format="{:.3g}".format))

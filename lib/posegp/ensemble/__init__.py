@@ -1,5 +1,1 @@
-"""Our own regressor, built on the small library."""
-
-from posegp.ensemble.regressor import EnsembleGPRegressor
-
-__all__ = ["EnsembleGPRegressor"]
+"""`EnsembleGPRegressor` (`regressor.py`), and its members. It is built on the small library."""

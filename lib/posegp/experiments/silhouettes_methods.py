@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from posegp.datasets import Recording
-from posegp.ensemble import EnsembleGPRegressor
+from posegp.ensemble.regressor import EnsembleGPRegressor
 from posegp.experiments.methods import BASELINES, in_sequence
 from posegp.experiments.silhouettes_data import normalise
 from posegp.features import AltMoments, SilhouetteDescriptor

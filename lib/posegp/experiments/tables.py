@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from posegp._checks import check_choice
-from posegp.ensemble import EnsembleGPRegressor
+from posegp.ensemble.regressor import EnsembleGPRegressor
 from posegp.experiments import methods, toy
 from posegp.experiments.report import Report, summarise
 from posegp.experiments.table_suite import QUICK, STATSMODELS, TABLES, available

@@ -177,7 +177,9 @@ class ExpertRegressor(MixtureRegressor):
             ).scale
             # ARD is the paper's kernel, and wins a near tie. But each length scale costs time and
             # can fit by luck: with as many as there are rows, it must halve the squared error.
-            return np.sum(misses**2) * (min(0.9 + X.shape[1] / len(seen), 2) if option[0] else 1)
+            return np.sum(misses**2) * (
+                min(0.9 + (X.shape[1] / len(seen)) ** 2, 2) if option[0] else 1
+            )
 
         return min(options, key=error)
 

@@ -10,7 +10,6 @@ from posegp.gp.mixture import Mixture
 from posegp.gp.posterior import Posterior
 from posegp.gp.prior import Prior
 from posegp.gp.regressor import GPRegressor
-from posegp.gp.sparse import SparseGPRegressor
 
 __all__ = [
     "GPRegressor",
@@ -19,7 +18,6 @@ __all__ = [
     "Posterior",
     "Prior",
     "Scaler",
-    "SparseGPRegressor",
     "fit_kernel",
     "minimize_batch",
     "negative_log_likelihood",

@@ -107,10 +107,13 @@ def paper_tracker(X, w2):
 
 
 # %% [markdown]
-# The library's version is `predict_sequence`. It sets $w_2$ from the size of the steps in the
-# training clips, unless you give a number.
+# The library's version is `predict_sequence`, which with `restart=False` does just this. It sets
+# $w_2$ from the size of the steps in the training clips, unless you give a number.
 
 # %%
+as_printed = copy(model).set_params(restart=False, temporal_weight=30)
+assert np.allclose(paper_tracker(X[:5], 30), as_printed.predict_sequence(X[:5]), atol=1e-3)
+
 tracked = model.predict_sequence(X)
 shown = np.arange(32, 45, 2)
 rows = {"truth": truth, "eq. 5": alone, "eq. 6": tracked}

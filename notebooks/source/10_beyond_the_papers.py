@@ -21,8 +21,8 @@ from posegp.experiments import tracker as ablation
 from posegp.experiments.methods import BASELINES
 from posegp.experiments.silhouettes_data import make_splits
 from posegp.features import AltMoments, SiftGrid
+from posegp.sequences.calibration import calibrate
 from posegp.tracking.copies import altered_copy
-from posegp.tracking.spread import calibrate
 from posegp.viz import tracker as pictures
 from posegp.viz.sign_language import draw_prediction
 
@@ -81,18 +81,18 @@ rivals.round(3)
 # for new clips will. A fit to the training rows does not, because each frame has a near-copy next
 # to it.
 #
-# `EnsembleGPRegressor` starts from one GP and adds:
+# `EnsembleGPRegressor` starts from one GP. It keeps a GP with ARD and a straight line beside it
+# only if they do about as well on held-out clips. Then it adds:
 #
 # 1. **Held-out tuning.** Choose the length scale and noise by held-out error. The marginal
 #    likelihood is flattered by the near-copies.
 # 2. **The Matérn kernel.** Let the tuning also try a rougher kernel than the squared exponential.
 #    It can make a sharp turn without needing a short length scale everywhere.
-# 3. **Feature relevance.** Shrink the features that say nothing about the pose. If there are few
-#    and all say something, as with moments, mix them so that the noise they share cancels.
+# 3. **Feature relevance.** Shrink the features that say nothing about the pose, if held-out
+#    clips gain by it.
 # 4. **Local experts,** as in notebook 2. Held-out error sets their share beside the global GP's.
 # 5. **Nearest poses.** Also copy the poses of the most alike training frames, and trust them more
-#    the closer they are. A new body shifts the features a little. That can carry a GP off a pose
-#    that it knows, but not a copy.
+#    the closer they are.
 # 6. **Calibration.** Rescale the variances until held-out intervals hold what they claim.
 # 7. **Time.** Prefer experts that agree from frame to frame, and smooth. If it helps held-out
 #    clips, also ask which run of training poses the clip is replaying, and lean towards that.
@@ -108,7 +108,7 @@ rivals.round(3)
 # $$
 #
 # Below, the prediction is a plain linear fit. The library uses a GP, and weights each feature by a
-# root of $r_d$, so the two should agree well but not exactly.
+# power of $r_d$, so the two should agree well but not exactly.
 
 # %%
 X, Y, X_new, _ = sign.table()
@@ -183,7 +183,7 @@ scaled_errors = 3 * rng.standard_normal(500)  # a model whose spreads are three 
 
 factor = np.sort(np.abs(scaled_errors))[int(np.ceil(0.9 * 501)) - 1] / 1.645
 
-assert np.isclose(factor, calibrate(scaled_errors[:, None, None]).item(), rtol=1e-3)
+assert np.isclose(factor, calibrate(scaled_errors), rtol=1e-3)
 viz.say(f"The spreads should be multiplied by {factor:.2f}.")
 
 # %% [markdown]
@@ -376,8 +376,9 @@ check_2(coverage)
 # ### Exercise 3: break it
 #
 # The check fits an ensemble to the sign problem with every training row entered twice, as happens
-# when a video repeats frames. You give the `groups`, one for each of the `2 * n` rows; rows `i` and
-# `n + i` are twins. Choose groups that fool it, so that its 90% intervals hold under 60%.
+# when a video is saved again under another name. (The library drops exact copies, but compression
+# makes these differ a little.) You give the `groups`, one for each of the `2 * n` rows; rows `i`
+# and `n + i` are twins. Choose groups that fool it, so that its 90% intervals hold under 60%.
 
 
 # %% jupyter={"source_hidden": true}
@@ -386,7 +387,8 @@ check_2(coverage)
 def check_3(groups):
     X, Y, X_new, Y_new = sign.table()
     assert np.shape(groups) == (2 * len(X),), f"Give one group for each of {2 * len(X)} rows."
-    model = EnsembleGPRegressor(n_partitions=0).fit(np.vstack([X, X]), np.vstack([Y, Y]), groups)
+    twice = np.vstack([X, 1.001 * X]), np.vstack([Y, Y])
+    model = EnsembleGPRegressor(n_partitions=0).fit(*twice, groups)
     lower, upper = model.predict_distribution(X_new).interval(0.9)
     inside = np.mean((lower <= Y_new) & (Y_new <= upper))
     assert inside < 0.6, f"They still hold {inside:.0%}. Put each row's twin in another group."
