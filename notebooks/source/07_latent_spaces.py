@@ -265,7 +265,7 @@ assert np.allclose(select_active(kernel, Z, 10), chosen)
 # The paper's Algorithm 1 then takes turns. It chooses an active set and minimises eq. 1 on it. It
 # chooses again, and moves every other point by eq. 2. Those points do not depend on each other, so
 # the time grows only in proportion to $N$. In the paper, eq. 1 moves the active points as well as
-# the kernel. So few points then overfit, and the library leaves them unless `move_active=True`.
+# the kernel. They can then overfit, so the library leaves them unless `move_active=True`.
 #
 # **Try it.** Raise the *active set's size*, which refits the model. The ringed points spread along
 # the tracks, however crowded some tracks are, and the test error soon falls below the full model's.

@@ -130,7 +130,7 @@ fig, ax = viz.figure(width=5, height=3.2)
 centres = SiftGrid().fit(sign.train.frames).centres_
 pictures.draw_relevance(ax, sign.train.frames[20], centres, ensemble.relevance_)
 ax.set_title("Relevance of each SIFT descriptor (area of the disc)")
-viz.show(fig, alt="Discs over a frame: large on the signer, and tiny on the television.")
+viz.show(fig, alt="Discs over a frame: large on the signer, and small on the television.")
 
 # %% [markdown]
 # Nobody told the model where the television is. Now the ablation. Each bar keeps all the ideas

@@ -34,8 +34,8 @@ class GPLVM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         n_rounds: T in Algorithm 1; the full model ignores it.
         random_state: picks the rows that the start is learned from, if there are over 1,000.
         move_active: let eq. 1 move the active points, as Algorithm 1 is printed. By default it
-            fits only the kernel, as in Lawrence's original: free points explain their own rows
-            without noise, and the other rows badly.
+            fits only the kernel, as in Lawrence's original: with more than a few dimensions,
+            free points explain their own rows without noise, and the other rows badly.
 
     Attributes:
         embedding_: the training rows' points, (N, Q).

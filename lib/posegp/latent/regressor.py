@@ -57,6 +57,7 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         restart: in eq. 6, also search from known poses, so that a lost track can recover. The paper
             starts from the previous pose alone.
         restart_bonus: how many nats worse than the tracked state a fresh start may be, and win.
+            The tracked one has had many frames to creep downhill. Chosen on validation motions.
 
     Attributes:
         gplvm_: the fitted `GPLVM`.
@@ -79,7 +80,7 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     optimizer: str = "lbfgs"
     move_active: bool = False
     restart: bool = True
-    restart_bonus: float = 0.0
+    restart_bonus: float = 1.5
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "LatentPoseRegressor":
         """Learn from features X (N, D) and poses y (N, P); `groups` gives each row's clip."""
