@@ -6,7 +6,7 @@ from sklearn.datasets import make_friedman1
 
 from posegp import EnsembleGPRegressor, GPRegressor, _arrays
 from posegp.ensemble import regressor
-from posegp.ensemble.held_out import checked_stretches, fit_and_check
+from posegp.ensemble.held_out import Rows, checked_stretches, fit_and_check
 from posegp.ensemble.weighting import feature_relevance
 from posegp.experiments.toy import forward, make_toy, scores
 from posegp.gp import Kernel
@@ -66,9 +66,8 @@ def test_a_held_out_guess_does_not_depend_on_its_own_fold():
     (X, y), folds = make_toy(60), np.arange(60) % 3
 
     def guess(poses):
-        return fit_and_check(
-            np.arange(60), X, poses[:, None], lambda *_: Kernel(), folds, X, folds
-        )[1][0]
+        data = Rows(X, poses[:, None], folds)
+        return fit_and_check(np.arange(60), data, data, lambda *_: Kernel())[1][0]
 
     clean, spoilt = guess(y), guess(y + 9 * (folds == 0))
     assert_close(clean[folds == 0], spoilt[folds == 0], rel=1e-4)  # float32

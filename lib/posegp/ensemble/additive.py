@@ -7,7 +7,7 @@ import numpy as np
 from posegp._arrays import blocks, thin
 from posegp._linalg import cholesky, product, solve, whiten
 from posegp._scaling import Scaler
-from posegp.ensemble.held_out import Loss, hill_climb
+from posegp.ensemble.held_out import Loss, Rows, hill_climb
 from posegp.experts.expert import Guess
 from posegp.gp.inducing import Sums, total
 
@@ -31,16 +31,6 @@ class Basis:
         return np.pad(Z, [(0, 0), (0, 1)], constant_values=1000.0)
 
 
-def affordable_bases(X: np.ndarray, scaler: Scaler) -> list[Basis]:
-    """Straight lines, unless a GP is the cheaper way to them; and ramps, if a few will fit."""
-    count = min(MOST_RAMPS // X.shape[1], MOST_KNOTS, len(X) // 6)
-    bases = [Basis(scaler)] if X.shape[1] < min(len(X), MOST_FEATURES) else []
-    if count > 3:
-        sample, levels = scaler(X[thin(len(X), 4000)]), np.linspace(0, 1, count)
-        bases.append(Basis(scaler, np.quantile(sample, levels, axis=0, method="nearest")))
-    return bases
-
-
 @dataclass(frozen=True, eq=False)
 class Additive:
     """Ridge regression on a `basis`, which is a GP with a kernel of finite rank.
@@ -57,15 +47,10 @@ class Additive:
 
     @classmethod
     def fit(
-        cls,
-        basis: Basis,
-        X: np.ndarray,
-        Y: np.ndarray,
-        folds: np.ndarray,
-        checked: np.ndarray,
-        loss: Loss,
+        cls, basis: Basis, data: Rows, checked: np.ndarray, loss: Loss
     ) -> tuple["Additive", Guess]:
         """The model with the best penalty, and its guesses for the `checked` rows, held out."""
+        X, Y, folds = data.X, data.Y, data.folds
         new, truth = basis(X[checked]), Y[checked]
 
         def sums(rows: np.ndarray) -> Sums:
@@ -108,3 +93,20 @@ class Additive:
     def _predict(self, basis: np.ndarray, spread: bool) -> Guess:
         leverage = (whiten(self.factor, basis.T) ** 2).sum(axis=0) if spread else 0 * basis[:, 0]
         return product(basis, self.weights), np.outer(1 + leverage, self.noise)
+
+
+def fit_additive(
+    data: Rows, scaler: Scaler, checked: np.ndarray, rival: np.ndarray, loss: Loss
+) -> dict[Additive, Guess]:
+    """Straight lines and ramps, with their held-out guesses, if no worse than a GP's (`rival`).
+
+    They stand by for data that defeats the GP. Where they are behind it, they only add risk.
+    """
+    (n, d), truth = data.X.shape, data.Y[checked]
+    bases = [Basis(scaler)] if d < min(n, MOST_FEATURES) else []  # else the GP is the cheaper ridge
+    if (count := min(MOST_RAMPS // d, MOST_KNOTS, n // 6)) > 3:
+        sample, levels = scaler(data.X[thin(n, 4000)]), np.linspace(0, 1, count)
+        bases.append(Basis(scaler, np.quantile(sample, levels, axis=0, method="nearest")))
+    fits = (Additive.fit(basis, data, checked, loss) for basis in bases)
+    bar = loss(rival - truth) * (1 + len(truth) ** -0.5)
+    return {model: guess for model, guess in fits if loss(guess[0] - truth) < bar}

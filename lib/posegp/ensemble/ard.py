@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from posegp._arrays import thin
-from posegp.ensemble.held_out import Loss, fit_and_check
+from posegp.ensemble.held_out import Loss, Rows, fit_and_check
 from posegp.ensemble.weighting import strongest
 from posegp.experts.expert import Expert, Guess, learn_kernel
 from posegp.gp import Kernel, Prior
@@ -25,15 +25,7 @@ def learn_ard(X: np.ndarray, Y: np.ndarray, sq: np.ndarray) -> Kernel:
 
 
 def fit_ard(
-    rows: np.ndarray,
-    X: np.ndarray,
-    poses: np.ndarray,
-    folds: np.ndarray,
-    new: np.ndarray,
-    new_folds: np.ndarray,
-    truth: np.ndarray,
-    rival: np.ndarray,
-    loss: Loss,
+    rows: np.ndarray, known: Rows, held: Rows, rival: np.ndarray, loss: Loss
 ) -> tuple[Expert, Guess] | None:
     """As `fit_and_check`, on the strongest features; or None if far behind the `rival`'s guesses.
 
@@ -42,22 +34,23 @@ def fit_ard(
     """
 
     def hopeless(asked: np.ndarray) -> bool:
-        ours, theirs = (loss(guess[asked] - truth[asked]) for guess in (means, rival))
+        ours, theirs = (loss(guess[asked] - held.Y[asked]) for guess in (means, rival))
         return ours > theirs * (1.05 + 2 / np.sqrt(asked.sum()))
 
-    used, lengths = strongest(X, poses, MOST_FEATURES), np.full(X.shape[1], np.inf)
-    found = fit_and_check(rows, X[:, used], poses, learn_ard, folds, new[:, used], new_folds)
-    expert, (means, variances), _ = found
+    used, lengths = strongest(known.X, known.Y, MOST_FEATURES), np.full(known.X.shape[1], np.inf)
+    narrow, new = (part.mapped(lambda X: X[:, used]) for part in (known, held))
+    expert, (means, variances), _ = fit_and_check(rows, narrow, new, learn_ard)
     lengths[used] = expert.kernel.length_scale
-    if hopeless(np.full(len(new), True)):
+    if hopeless(np.full(len(means), True)):
         return None
-    if 50 * np.sum(lengths < 100 * X.std(axis=0)) > min(len(X), MOST_ROWS):
-        for fold in np.unique(new_folds):
-            asked, kept = new_folds == fold, folds != fold
-            own = strongest(X[kept], poses[kept], MOST_FEATURES)
-            rest = Expert.fit(rows[kept], inputs := X[kept][:, own], poses[kept], learn_ard)
-            means[asked], variances[asked] = rest.predict(rest.kernel(new[asked][:, own], inputs))
-            if hopeless(new_folds <= fold):
+    if 50 * np.sum(lengths[used] < 100 * narrow.X.std(axis=0)) > min(len(rows), MOST_ROWS):
+        for fold in np.unique(held.folds):
+            asked, rest = held.folds == fold, known[kept := known.folds != fold]
+            own = strongest(rest.X, rest.Y, MOST_FEATURES)
+            again = Expert.fit(rows[kept], rest.X[:, own], rest.Y, learn_ard)
+            k = again.kernel(held.X[asked][:, own], rest.X[:, own])
+            means[asked], variances[asked] = again.predict(k)
+            if hopeless(held.folds <= fold):
                 return None
     kernel = replace(expert.kernel, length_scale=lengths.squeeze()[()])
     return replace(expert, posterior=replace(expert.posterior, kernel=kernel)), (means, variances)

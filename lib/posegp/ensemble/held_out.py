@@ -21,6 +21,21 @@ MOST_TUNING_ROWS, MOST_CHECKED_ROWS, STRETCH = 800, 2000, 50
 
 
 @dataclass(frozen=True, eq=False)
+class Rows:
+    """Features X (N, D), standardised outputs Y (N, P) and each row's fold (N,)."""
+
+    X: np.ndarray
+    Y: np.ndarray
+    folds: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> "Rows":
+        return Rows(self.X[rows], self.Y[rows], self.folds[rows])
+
+    def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Rows":
+        return replace(self, X=change(self.X))
+
+
+@dataclass(frozen=True, eq=False)
 class Loss:
     """The error to minimise.
 
@@ -127,35 +142,24 @@ def tune_kernel(
 
 
 def fit_and_check(
-    rows: np.ndarray,
-    X: np.ndarray,
-    poses: np.ndarray,
-    learn: Learner,
-    folds: np.ndarray,
-    new: np.ndarray,
-    new_folds: np.ndarray,
-    labels: Sequence[np.ndarray] = (),
+    rows: np.ndarray, known: Rows, held: Rows, learn: Learner, labels: Sequence[np.ndarray] = ()
 ) -> tuple[Expert, Guess, list[np.ndarray]]:
-    """`Expert.fit`, and its guess for each row of `new`, made without the rows of that fold.
+    """`Expert.fit` on the `known` rows, and its guess for each `held` one without that one's fold.
 
     Last come the same GP's held-out regressions on each of the `labels`.
     """
-    exact = X.astype(float, copy=False)
-    expert = Expert.fit(rows, exact, poses, learn, sq := sq_distances(exact, exact))
+    X, count = known.X.astype(float, copy=False), len(held.X)
+    expert = Expert.fit(rows, X, known.Y, learn, sq := sq_distances(X, X))
     kernel, dtype = expert.kernel, quick_dtype(expert.kernel, len(X))
-    K = (
-        kernel(exact, exact).astype(dtype)
-        if kernel.ard
-        else kernel.from_distances(sq.astype(dtype))
-    )
+    K = kernel(X, X).astype(dtype) if kernel.ard else kernel.from_distances(sq.astype(dtype))
     del sq  # the largest array here
-    k: np.ndarray = kernel(new, X).astype(dtype, copy=False)
-    means, variances = (np.tile(prior, (len(new), 1)) for prior in (expert.mean, expert.scale**2))
-    scores = [np.tile(part.mean(axis=0), (len(new), 1)) for part in labels]
-    for fold in np.unique(new_folds):
-        asked, kept = new_folds == fold, np.flatnonzero(folds != fold)
+    k: np.ndarray = kernel(held.X, known.X).astype(dtype, copy=False)
+    means, variances = (np.tile(prior, (count, 1)) for prior in (expert.mean, expert.scale**2))
+    scores = [np.tile(part.mean(axis=0), (count, 1)) for part in labels]
+    for fold in np.unique(held.folds):
+        asked, kept = held.folds == fold, np.flatnonzero(known.folds != fold)
         if len(kept):
-            rest = expert.moved(rows[kept], K[kept].take(kept, axis=1), poses[kept])
+            rest = expert.moved(rows[kept], K[kept].take(kept, axis=1), known.Y[kept])
             own = k[asked].take(kept, axis=1)
             means[asked], variances[asked] = rest.predict(own)
             for part, score in zip(labels, scores, strict=True):

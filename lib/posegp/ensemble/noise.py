@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from posegp._arrays import thin
+from posegp.ensemble.held_out import Rows
 from posegp.ensemble.stacking import z_scores
 from posegp.ensemble.weighting import strongest
 from posegp.gp import GPRegressor, Mixture, Prior
@@ -23,14 +24,13 @@ class Noise:
     halves: list[tuple[np.ndarray, GPRegressor]]
 
     @classmethod
-    def fit(
-        cls, Z: np.ndarray, mixture: Mixture, Y: np.ndarray, folds: np.ndarray
-    ) -> tuple["Noise | None", np.ndarray | float]:
+    def fit(cls, held: Rows, mixture: Mixture) -> tuple["Noise | None", np.ndarray | float]:
         """The model, and its factors for these rows, each by the other half's GP.
 
         There is none, unless what each half teaches clearly holds in the other.
         """
-        sides = [np.flatnonzero(folds % 2 == side) for side in range(2)]
+        Z, Y = held.X, held.Y
+        sides = [np.flatnonzero(held.folds % 2 == side) for side in range(2)]
         if not Y.any() or min(map(len, sides)) < 2 * MOST_CUES:
             return None, 1.0
         # The small constant keeps a lucky hit from counting as a huge negative logarithm.

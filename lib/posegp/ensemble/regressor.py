@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle, islice
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,16 +20,23 @@ from posegp._folds import fold_numbers
 from posegp._parallel import one_thread, parallel_map
 from posegp._repeats import without_copies
 from posegp._scaling import Scaler, pose_scaler
-from posegp.ensemble.additive import Additive, affordable_bases
+from posegp.ensemble.additive import fit_additive
 from posegp.ensemble.ard import fit_ard
 from posegp.ensemble.gating import LabelScores, VoteGate, beyond_nearest, divide
-from posegp.ensemble.held_out import Loss, checked_stretches, fit_and_check, regress, tune_kernel
+from posegp.ensemble.held_out import (
+    Loss,
+    Rows,
+    checked_stretches,
+    fit_and_check,
+    regress,
+    tune_kernel,
+)
 from posegp.ensemble.nearest import Nearest
 from posegp.ensemble.noise import Noise
 from posegp.ensemble.stacking import Blend, cover_factor, widen
 from posegp.ensemble.timing import Timing
 from posegp.ensemble.weighting import choose_scaling, choose_weights
-from posegp.experts.expert import Guess, Learner, learn_kernel
+from posegp.experts.expert import Guess, learn_kernel
 from posegp.experts.partition import default_count
 from posegp.gp import Mixture, Prior
 from posegp.gp.base import Components, MixtureRegressor
@@ -105,99 +112,85 @@ class EnsembleGPRegressor(MixtureRegressor):
         rows, self.repeats_ = without_copies(X, Y)
         if 1 < len(rows) < len(X):
             X, Y, groups = X[rows], Y[rows], None if groups is None else groups[rows]
-        folds = fold_numbers(
-            len(X), groups, int(np.clip(400 // len(X), 4, 10))
-        )  # few rows afford more
+        n_folds = int(np.clip(400 // len(X), 4, 10))  # few rows can afford more, and need them
+        folds = fold_numbers(len(X), groups, n_folds)
         absolute = groups is not None if self.loss is None else self.loss == "absolute"
         groups = np.zeros(len(X), dtype=int) if groups is None else groups
         self.y_scaler_ = Scaler.fit(Y)
-        poses, metric = self.y_scaler_(Y), self.y_scaler_.scale / pose_scaler(Y).scale
-        loss = Loss(metric, 1 if absolute else 2)
+        loss = Loss(self.y_scaler_.scale / pose_scaler(Y).scale, 1 if absolute else 2)
         stretches = checked_stretches(len(X), groups)
-        checked = np.concatenate(stretches)
+        sample = thin(len(X), MOST_GLOBAL_ROWS)
+        sample = np.union1d(sample, np.unique(folds, return_index=True)[1])  # miss no small fold
+        data = Rows(X, self.y_scaler_(Y), folds)
         with one_thread():
-            members, trust = self._fit_members(X, poses, poses * metric, folds, checked, loss)
-            truth = poses[checked]
-            self.blend_ = Blend.fit(members, trust, truth, loss, self.calibrate)
-            whole, self.noise_ = self.blend_(members, trust), None
-            if self.calibrate:
-                Z = self.weighting_(X[checked])
-                self.noise_, factors = Noise.fit(Z, whole, truth, folds[checked])
-                whole = widen(whole, factors)
-            self.cover_factor_ = cover_factor(whole, truth) if self.calibrate else 1.0
-            whole, first = widen(whole, self.cover_factor_), self.n_global_ + len(self.additive_)
-            self.timing_ = Timing.fit(whole, stretches, poses, groups, folds, first, loss)
+            checked = np.concatenate(stretches)
+            members, trust = self._fit_members(data, sample, checked, loss)
+            whole = self._fit_blend(members, trust, data[checked], loss)
+            first = self.n_global_ + len(self.additive_)
+            self.timing_ = Timing.fit(whole, stretches, data.Y, groups, folds, first, loss)
         return self
 
     def _fit_members(
-        self,
-        X: np.ndarray,
-        poses: np.ndarray,
-        places: np.ndarray,
-        folds: np.ndarray,
-        checked: np.ndarray,
-        loss: Loss,
+        self, data: Rows, sample: np.ndarray, checked: np.ndarray, loss: Loss
     ) -> tuple[list[Mixture], np.ndarray]:
         """Steps 1 to 4. Returns `_members` for the `checked` rows, each made without its fold."""
-        sample = thin(len(X), MOST_GLOBAL_ROWS)
-        sample = np.union1d(sample, np.unique(folds, return_index=True)[1])  # miss no small fold
-        weighting = choose_scaling(X, poses, folds, loss)
-        self.relevance_, optimism = np.ones(X.shape[1]), 1.0
-        if self.relevance:
-            known = weighting(X[sample]), poses[sample], folds[sample]
-            self.relevance_, optimism = choose_weights(*known, loss)
-        self.weighting_ = weighting.times(self.relevance_)
-        weigh, truth, rng = self.weighting_, poses[checked], check_random_state(self.random_state)
-        counts = np.array([1.0, 0.6, 1.5]) * default_count(len(X))  # partitions differ in fineness
-        teams = [
-            divide(places, max(round(n), 1), rng) for n in islice(cycle(counts), self.n_partitions)
-        ]
+        scaling, optimism = self._fit_weighting(data, sample, loss)
+        known, held = (data[rows].mapped(self.weighting_) for rows in (sample, checked))
+        rng, places = check_random_state(self.random_state), data.Y * loss.metric
+        counts = np.array([1.0, 0.6, 1.5]) * default_count(len(places))  # each its own fineness
+        counts = np.resize(counts.round().clip(1).astype(int), self.n_partitions)
+        teams = [divide(places, count, rng) for count in counts]
         labels = [one_hot[sample] for one_hot, _ in teams]
 
         shapes = ("se", "matern") if self.matern else ("se",)
         likely = partial(learn_kernel, search=Search(tol=1e-3, prior=Prior()), shape=shapes[-1])
-        tuned = partial(tune_kernel, folds=folds[sample], loss=loss, shapes=shapes)
-        learn: Learner = tuned if self.tune else likely
-        plan: list[Any] = [(sample, learn, labels)]
-        self.n_global_ = 1
-        plan += [(rows, likely, ()) for _, team in teams for rows in team]
-        new = weigh(X[checked]), folds[checked]
-        tasks = ((r, weigh(X[r]), poses[r], how, folds[r], *new, more) for r, how, more in plan)
-        experts, guesses, scores = map(
-            list, zip(*parallel_map(fit_and_check, tasks, self.n_jobs), strict=True)
-        )
-        guesses = [(truth + optimism * (means - truth), spread) for means, spread in guesses]
-
-        inputs = weigh(X[sample])
-        if ard := fit_ard(
-            sample, inputs, poses[sample], folds[sample], *new, truth, guesses[0][0], loss
-        ):
-            experts.insert(self.n_global_, ard[0])
-            guesses.insert(self.n_global_, ard[1])
-            self.n_global_ += 1
-        bases = affordable_bases(
-            X, weighting.scaler if weighting.quantiles is None else Scaler.fit(X)
-        )
-        additive = [Additive.fit(basis, X, poses, folds, checked, loss) for basis in bases]
-        # They stand by for data that defeats a GP. Where they are behind it, they only add risk.
-        bar = loss(guesses[0][0] - truth) * (1 + len(truth) ** -0.5)
-        additive = [(model, guess) for model, guess in additive if loss(guess[0] - truth) < bar]
-        self.additive_ = [model for model, _ in additive]
-        self.experts_ = experts
+        tuned = partial(tune_kernel, folds=known.folds, loss=loss, shapes=shapes)
+        plan = [(sample, tuned if self.tune else likely, labels)]
+        plan += [(rows, likely, []) for _, team in teams for rows in team]
+        tasks = ((r, data[r].mapped(self.weighting_), held, *how) for r, *how in plan)
+        experts, found, scores = zip(*parallel_map(fit_and_check, tasks, self.n_jobs), strict=True)
+        guesses = [(held.Y + optimism * (means - held.Y), spread) for means, spread in found]
+        self.experts_, self.n_global_, rival = list(experts), 1, guesses[0][0]
+        if ard := fit_ard(sample, known, held, rival, loss):
+            self.experts_.insert(1, ard[0])
+            guesses.insert(1, ard[1])
+            self.n_global_ = 2
+        additive = fit_additive(data, scaling, checked, rival, loss)
+        self.additive_ = list(additive)
         self.rows_ = np.unique(np.concatenate([expert.rows for expert in experts]))
-        self.X_ = weigh(X[self.rows_])
+        self.X_ = self.weighting_(data.X[self.rows_])
 
-        sq = sq_distances(new[0], inputs)
-        sq[folds[checked][:, None] == folds[sample]] = np.inf  # no vote from a row's own fold
+        sq = sq_distances(held.X, known.X)
+        sq[held.folds[:, None] == known.folds] = np.inf  # no vote from a row's own fold
         self.scores_ = [LabelScores(*regress(experts[0], one_hot)) for one_hot in labels]
         logs = [gate.log(score) for gate, score in zip(self.scores_, scores[0], strict=True)]
         self.gates_, gaps = [], beyond_nearest(sq)
         for (one_hot, _), log, (means, _) in zip(teams, logs, self._teams(guesses), strict=True):
-            own, errors = one_hot[checked].argmax(axis=1), means - truth[:, None]
+            own, errors = one_hot[checked].argmax(axis=1), means - held.Y[:, None]
             self.gates_.append(VoteGate.fit(one_hot[sample], log, gaps, own, errors, loss))
         count = self.n_neighbors
-        self.nearest_ = Nearest.fit(poses[sample], count, sq, truth) if count else None
-        return self._members(guesses, [guess for _, guess in additive], logs, sq)
+        self.nearest_ = Nearest.fit(known.Y, count, sq, held.Y) if count else None
+        return self._members(guesses, list(additive.values()), logs, sq)
+
+    def _fit_weighting(self, data: Rows, sample: np.ndarray, loss: Loss) -> tuple[Scaler, float]:
+        """Step 1. Returns a plain scaler for the features, and `choose_weights`' optimism."""
+        plain = choose_scaling(data, loss)
+        self.relevance_, optimism = np.ones(data.X.shape[1]), 1.0
+        if self.relevance:
+            self.relevance_, optimism = choose_weights(data[sample].mapped(plain), loss)
+        self.weighting_ = plain.times(self.relevance_)
+        return plain.scaler if plain.quantiles is None else Scaler.fit(data.X), optimism
+
+    def _fit_blend(
+        self, members: list[Mixture], trust: np.ndarray, held: Rows, loss: Loss
+    ) -> Mixture:
+        """Step 5, without time. Returns the finished predictions for the `held` rows."""
+        self.blend_ = Blend.fit(members, trust, held.Y, loss, self.calibrate)
+        whole, self.noise_, self.cover_factor_ = self.blend_(members, trust), None, 1.0
+        if self.calibrate:
+            self.noise_, factors = Noise.fit(held.mapped(self.weighting_), whole)
+            self.cover_factor_ = cover_factor(whole := widen(whole, factors), held.Y)
+        return widen(whole, self.cover_factor_)
 
     def predict_sequence(self, X: Any) -> np.ndarray:
         """Predict one clip, whose rows are in time order at the training clips' frame rate.
@@ -226,10 +219,8 @@ class EnsembleGPRegressor(MixtureRegressor):
         for gate, score, team in zip(self.gates_, scores, self._teams(guesses), strict=True):
             members.append(Mixture(gate(score, gaps), *team))
         trust = np.ones((len(members), len(sq)))
-        for i, (model, guess) in enumerate(
-            zip(self.additive_, additive, strict=True), self.n_global_
-        ):
-            trust[i] = model.trust(guess[1])
+        for i, model in enumerate(self.additive_):
+            trust[self.n_global_ + i] = model.trust(additive[i][1])
         if self.nearest_ is None:
             return members, trust
         return [*members, self.nearest_(sq)], np.vstack([trust, self.nearest_.trust(sq)])
@@ -242,11 +233,8 @@ class EnsembleGPRegressor(MixtureRegressor):
         sq = sq_distances(self.X_, Z)
         guesses: list[Guess] = []
         owns = [np.searchsorted(self.rows_, expert.rows) for expert in self.experts_]
-        sizes = (
-            [1] * self.n_global_
-            + [0] * len(self.additive_)
-            + [len(s.offsets) for s in self.scores_]
-        )
+        sizes = [1] * self.n_global_ + [0] * len(self.additive_)  # the experts in each member
+        sizes += [len(score.offsets) for score in self.scores_]
         asked = np.repeat(self.blend_.shares[: len(sizes)] > 0, sizes)
         for i, (expert, own) in enumerate(zip(self.experts_, owns, strict=True)):
             if i > 0 and not asked[i]:

@@ -14,7 +14,7 @@ import numpy as np
 from posegp._arrays import sq_distances, thin, working_dtype
 from posegp._linalg import cholesky, product, solve, whiten
 from posegp._scaling import Scaler
-from posegp.ensemble.held_out import Loss, best_kernel
+from posegp.ensemble.held_out import Loss, Rows, best_kernel
 from posegp.gp import Kernel
 from posegp.gp.inducing import Sums, inducing_factor, total
 
@@ -93,25 +93,28 @@ def ranks(X: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
     return places
 
 
-def _error(spaces: list[np.ndarray], Y: np.ndarray, folds: np.ndarray, loss: Loss) -> float:
+def _error(spaces: list[np.ndarray], data: Rows, loss: Loss) -> float:
     """A tuned GP's held-out loss, from the features as each fold's absence leaves them."""
-    return best_kernel([sq_distances(Z, Z) for Z in spaces], Y, folds, loss, ["se"], rough=True)[1]
+    distances = [sq_distances(Z, Z) for Z in spaces]
+    return best_kernel(distances, data.Y, data.folds, loss, ["se"], rough=True)[1]
 
 
-def choose_scaling(
-    X: np.ndarray, Y: np.ndarray, folds: np.ndarray, loss: Loss, try_ranks: bool = True
-) -> Weighting:
+def choose_scaling(data: Rows, loss: Loss, try_ranks: bool = True) -> Weighting:
     """Standardise the features, unless their proportions or their ranks predict Y better."""
-    scaler, rows, dtype = Scaler.fit(X), thin(len(X), MOST_ROWS), working_dtype(X)
+    scaler, dtype, data = (
+        Scaler.fit(data.X),
+        working_dtype(data.X),
+        data[thin(len(data.X), MOST_ROWS)],
+    )
     options = [Weighting(scaler, dtype.name), Weighting(scaler.shared(), dtype.name)]
-    X, error = X[rows], partial(_error, Y=Y[rows], folds=(folds := folds[rows]), loss=loss)
+    X, folds, error = data.X, data.folds, partial(_error, data=data, loss=loss)
     if not np.ptp(folds):
         return options[0]
+    # A column that was nearly still is magnified only in rows that its scale has not seen.
+    errors = [error([Scaler.fit(X[folds != f])(X, dtype) for f in np.unique(folds)])]
     # The others must win by more than luck, which is about 1 / sqrt(N) of an error; and ranks,
     # which lose the most when they are wrong, by twice that.
     luck = len(X) ** -0.5
-    # A column that was nearly still is magnified only in rows that its scale has not seen.
-    errors = [error([Scaler.fit(X[folds != f])(X, dtype) for f in np.unique(folds)])]
     errors.append(error([options[1](X)]) * (1 + luck / 2) if scaler.is_uneven else np.inf)
     if try_ranks:
         quantiles = np.sort(X, axis=0)[np.linspace(0, len(X) - 1, 17).round().astype(int)]
@@ -120,25 +123,24 @@ def choose_scaling(
     return options[np.argmin(errors)]
 
 
-def choose_weights(
-    Z: np.ndarray, Y: np.ndarray, folds: np.ndarray, loss: Loss
-) -> tuple[np.ndarray, float]:
+def choose_weights(data: Rows, loss: Loss) -> tuple[np.ndarray, float]:
     """Weights (D,) for the scaled features: a power of their relevance, or all 1 if none helps.
 
-    Also returns the factor by which they flatter held-out errors, since they have seen every fold.
+    Also returns their optimism: the factor by which they flatter held-out errors, since they have
+    seen every fold.
     """
-    weights, rows = np.ones(Z.shape[1]), thin(len(Z), MOST_ROWS)
-    if Z.shape[1] == 1 or not np.ptp(folds[rows]):
+    (n, d), few = data.X.shape, data[thin(len(data.X), MOST_ROWS)]
+    Z, weights, error = few.X, np.ones(d), partial(_error, data=few, loss=loss)
+    if d == 1 or not np.ptp(few.folds):
         return weights, 1.0
-    relevance = feature_relevance(Z, Y * loss.metric, folds)
+    relevance = feature_relevance(data.X, data.Y * loss.metric, data.folds)
     # A share under 2 / N cannot be told from none, yet many such can add up: no feature is dropped.
-    top = np.maximum(relevance.max(axis=1, keepdims=True), 2 / len(Z))
-    relevance, least = (relevance / top).astype(Z.dtype), (2 / len(Z) / top).astype(Z.dtype)
-    Z, error = Z[rows], partial(_error, Y=Y[rows], folds=folds[rows], loss=loss)
+    top = np.maximum(relevance.max(axis=1, keepdims=True), 2 / n)
+    relevance, least = (relevance / top).astype(Z.dtype), (2 / n / top).astype(Z.dtype)
     best = error([Z]) / (1 + 4 / len(Z))
     for power in POWERS:
         trial = np.maximum(relevance**power, least ** max(power, 0.5))
-        found = error([Z * trial[f] for f in np.unique(folds[rows])])
+        found = error([Z * trial[f] for f in np.unique(few.folds)])
         if not found < best * (1.005 if (weights < 1).any() else 1):  # a tie goes to the sparser
             break
         best, weights = found, trial[-1]

@@ -56,7 +56,7 @@ class GPRegressor(SingleGP):
     standardize: bool | str = "auto"
     random_state: Any = None
     prior: Prior | None = None
-    tol: float = 1e-05
+    tol: float = 1e-5
     max_iter: int = 200
 
     def fit(self, X: Any, y: Any) -> "GPRegressor":
@@ -66,9 +66,7 @@ class GPRegressor(SingleGP):
         X, Y = check_training_data(self, X, y)
         theirs = isinstance(self.kernel, kernels.Kernel)
         matrices = 4 + 3 * self.kernel.n_dims if theirs else 5
-        check_square_memory(
-            "An exact GP", len(X), "SparseGPRegressor or EnsembleGPRegressor", matrices
-        )
+        check_square_memory("An exact GP", len(X), "SparseGPRegressor", matrices)
         search, self.repeats_ = None, None
         if self.optimizer is not None:
             search = Search(self.optimizer, self.tol, self.max_iter, self.prior)

@@ -40,7 +40,7 @@ class SparseGPRegressor(SingleGP):
     ard: bool = False
     kernel: Any = None
     standardize: bool | str = "auto"
-    tol: float = 1e-05
+    tol: float = 1e-5
     max_iter: int = 200
     random_state: Any = 0
 

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from posegp._arrays import thin
 from posegp._checks import check_finite
 from posegp._scaling import Scaler
-from posegp.ensemble.held_out import Loss
+from posegp.ensemble.held_out import Loss, Rows
 from posegp.ensemble.weighting import choose_scaling
 from posegp.features import HMAX, AltMoments, SilhouetteDescriptor
 from posegp.features.silhouette import describe_windows
@@ -67,10 +67,8 @@ class Describer:
             return cls(None, None, gains, sides)
         plain = cls(transformer.fit(windows), None, gains, sides)
         Y = np.ma.masked_invalid(Y).anom(axis=0).filled(0)
-        known = Y, fold[rows], Loss(np.ones(Y.shape[1]), 1)
-        return replace(
-            plain, scaler=choose_scaling(plain(sample)[0], *known, try_ranks=False).scaler
-        )
+        known, loss = Rows(plain(sample)[0], Y, fold[rows]), Loss(np.ones(Y.shape[1]), 1)
+        return replace(plain, scaler=choose_scaling(known, loss, try_ranks=False).scaler)
 
     def __call__(self, windows: np.ndarray) -> list[np.ndarray]:
         """Float32 features (N, D), followed by the maps of cells."""
