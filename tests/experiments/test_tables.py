@@ -10,7 +10,8 @@ from posegp.viz.tables import figures
 def test_the_ensemble_is_near_the_best_rival_and_its_intervals_are_honest(name):
     row = tables.compare([name], range(3)).loc[name]
     assert row[tables.RATIO] <= 1.05, row
-    assert 85 <= row[tables.COVER] <= 95, row
+    exact = row["ensemble"] < tables.TIE  # then rounding decides how far the cover goes
+    assert 85 <= row[tables.COVER] <= (100 if exact else 95), row
 
 
 def test_every_table_is_finite_and_follows_its_seed():

@@ -138,7 +138,7 @@ class EnsembleGPRegressor(MixtureRegressor):
         known, held = (data[rows].mapped(self.weighting_) for rows in (sample, checked))
         rng, places = check_random_state(self.random_state), data.Y * loss.metric
         counts = np.array([1.0, 0.6, 1.5]) * default_count(len(places))  # each its own fineness
-        counts = np.resize(counts.round().clip(1).astype(int), self.n_partitions)
+        counts = np.resize(counts.round().clip(1).astype(int), int(self.n_partitions))
         teams = [divide(places, count, rng) for count in counts]
         labels = [one_hot[sample] for one_hot, _ in teams]
 

@@ -12,7 +12,9 @@ def nearest_rows(X: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
 
 def mean_pose(Y: np.ndarray, count: int) -> np.ndarray:
     """`count` copies of the mean of Y's rows; NaN where there is no label at all."""
-    return np.repeat(np.ma.masked_invalid(Y).mean(axis=0).filled(np.nan)[None], count, axis=0)
+    return np.repeat(
+        np.ma.masked_invalid(Y).mean(axis=0, keepdims=True).filled(np.nan), count, axis=0
+    )
 
 
 def held_out_poses(X: np.ndarray, Y: np.ndarray, fold: np.ndarray, k: int | None) -> np.ndarray:
