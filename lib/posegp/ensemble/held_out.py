@@ -13,7 +13,7 @@ import numpy as np
 
 from posegp._arrays import sq_distances, thin
 from posegp._linalg import cholesky, product, solve
-from posegp.experts.expert import Expert, Guess, Learner
+from posegp.experts.expert import Expert, Guess, Learner, covariance_matrix
 from posegp.gp import Kernel
 from posegp.gp.fast.precision import quick_dtype
 
@@ -151,7 +151,7 @@ def fit_and_check(
     X, count = known.X.astype(float, copy=False), len(held.X)
     expert = Expert.fit(rows, X, known.Y, learn, sq := sq_distances(X, X))
     kernel, dtype = expert.kernel, quick_dtype(expert.kernel, len(X))
-    K = kernel(X, X).astype(dtype) if kernel.ard else kernel.from_distances(sq.astype(dtype))
+    K = covariance_matrix(kernel, X, sq, dtype)
     del sq  # the largest array here
     k: np.ndarray = kernel(held.X, known.X).astype(dtype, copy=False)
     means, variances = (np.tile(prior, (count, 1)) for prior in (expert.mean, expert.scale**2))

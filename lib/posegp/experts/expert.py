@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from posegp._arrays import nearest, sq_distances, thin, working_dtype
 from posegp._checks import check_choice, check_count, check_same_length, check_square_memory
@@ -60,7 +61,7 @@ class Expert:
         X, local = X.astype(float, copy=False), Scaler.fit(poses)
         Y, sq = local(poses), sq_distances(X, X) if sq is None else sq
         kernel = learn(X, Y, sq)
-        K = kernel(X, X) if kernel.ard else kernel.from_distances(sq)
+        K = covariance_matrix(kernel, X, sq)
         # An output that is constant here may not be quite so for a new row: keep a little spread.
         scale = np.where(local.varies, local.scale, 1e-3)
         return cls(rows, local.mean, scale, Posterior.fit(kernel, K, Y))
@@ -79,6 +80,16 @@ class Expert:
         """Eqs. 14 and 15: standardised means and variances (M, P), from covariances k (M, S)."""
         variances = self.posterior.variance(k) if spread else np.ones(len(k))
         return self.mean + self.scale * self.posterior.mean(k), np.outer(variances, self.scale**2)
+
+
+def covariance_matrix(
+    kernel: Kernel, X: np.ndarray, sq: np.ndarray, dtype: type = float
+) -> np.ndarray:
+    """kernel(X, X), in blocks of rows so that the kernel's temporary arrays stay small."""
+    K = np.empty(sq.shape, dtype)
+    for at in gen_batches(len(X), 256):
+        K[at] = kernel(X[at], X) if kernel.ard else kernel.from_distances(sq[at].astype(dtype))
+    return K
 
 
 def learn_kernel(
