@@ -86,7 +86,7 @@ def covariance_matrix(
     kernel: Kernel, X: np.ndarray, sq: np.ndarray, dtype: type = float
 ) -> np.ndarray:
     """kernel(X, X), in blocks of rows so that the kernel's temporary arrays stay small."""
-    K = np.empty(sq.shape, dtype)
+    K: np.ndarray = np.empty(sq.shape, dtype)
     for at in gen_batches(len(X), 256):
         K[at] = kernel(X[at], X) if kernel.ard else kernel.from_distances(sq[at].astype(dtype))
     return K
