@@ -30,7 +30,8 @@ TABLE_MODELS = {
     "gate": posegp.SparseLogisticGate(),
     "ensemble": posegp.EnsembleGPRegressor(),
     "gplvm": posegp.GPLVM(active_size=10),
-    "latent_pose": posegp.LatentPoseRegressor(n_components=2, active_size=10),
+    # A longer search can magnify a processor's rounding until it ends in another minimum.
+    "latent_pose": posegp.LatentPoseRegressor(n_components=2, active_size=10, max_iter=2),
     "sma": posegp.SMARegressor(n_maps=2),
 }
 TRACKERS = {  # without copies of the frames, which would make the files large
