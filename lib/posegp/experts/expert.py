@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils import gen_batches
 
-from posegp._arrays import nearest, sq_distances, thin, working_dtype
+from posegp._arrays import blocks, nearest, sq_distances, thin, working_dtype
 from posegp._checks import check_choice, check_count, check_same_length, check_square_memory
 from posegp._folds import make_folds
 from posegp._parallel import parallel_map
@@ -87,7 +86,7 @@ def covariance_matrix(
 ) -> np.ndarray:
     """kernel(X, X), in blocks of rows so that the kernel's temporary arrays stay small."""
     K: np.ndarray = np.empty(sq.shape, dtype)
-    for at in gen_batches(len(X), 256):
+    for at in blocks(len(X), 8 * len(X)):
         K[at] = kernel(X[at], X) if kernel.ard else kernel.from_distances(sq[at].astype(dtype))
     return K
 

@@ -38,9 +38,8 @@ def fit_any_kernel(start: Any, X: np.ndarray, Y: np.ndarray, search: Search) -> 
         return AnyLikelihood(start.clone_with_theta(theta), X[rows], Y[rows])
 
     theta, bounds = start.theta, start.bounds.T
-    if (
-        len(X) > 600
-    ):  # a third of the rows give a start, but may not switch off a part of the kernel
+    # A third of the rows give a start, but may not switch off a part of the kernel.
+    if len(X) > 600:
         rows, near = thin(len(X), len(X) // 3), np.clip([theta - 3, theta + 3], *bounds)
         theta = search.run(partial(at, rows), theta, near, 10 * Y[rows].size).theta
     found = search.run(partial(at, slice(None)), theta, bounds, Y.size)
@@ -58,4 +57,5 @@ def prior_variances(kernel: Any, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     silent = deepcopy(kernel).set_params(
         **dict.fromkeys(hyperparameters(kernel, "noise_level"), 0.0)
     )
-    return silent.diag(X), kernel.diag(X) - silent.diag(X)
+    function = silent.diag(X)
+    return function, kernel.diag(X) - function

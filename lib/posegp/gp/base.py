@@ -83,9 +83,8 @@ class SingleGP(MixtureRegressor):
             return self._predict(X, return_std, include_noise=include_noise)
         mean, covariance = self._joint(X, include_noise)
         covariance = covariance[..., None] * self.y_scaler_.scale**2
-        return shaped_like_targets(self, mean), covariance[..., 0] if mean.shape[
-            1
-        ] == 1 else covariance
+        covariance = covariance[..., 0] if mean.shape[1] == 1 else covariance
+        return shaped_like_targets(self, mean), covariance
 
     def sample_y(
         self, X: Any, n_samples: int = 1, random_state: Any = 0, include_noise: bool = True
@@ -120,9 +119,8 @@ class SingleGP(MixtureRegressor):
         return self._in_output_units(self._prior(self.X_)[1])
 
     def _in_output_units(self, variances: np.ndarray) -> Any:
-        return shaped_like_targets(self, np.sqrt(np.mean(variances)) * self.y_scaler_.scale[None])[
-            0
-        ]
+        spreads = np.sqrt(np.mean(variances)) * self.y_scaler_.scale
+        return shaped_like_targets(self, spreads[None])[0]
 
     def _prior(self, Z: np.ndarray) -> tuple[Any, Any]:
         if isinstance(kernel := self.kernel_, Kernel):
