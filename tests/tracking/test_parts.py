@@ -37,13 +37,24 @@ def test_each_folds_gp_is_the_closed_form_without_that_fold():
     (gp,) = fit_sparse(X, [Y], fold, 25, 0.7, 0.05, rng)
     kernel, points = RBF(gp.kernel.length_scale), gp.points + gp.centre
     k, prior = kernel(X, points), kernel(points) + JITTER * np.eye(25)
-    k -= k.mean(axis=0)
     for column, y in enumerate(Y.T):
         for f in range(4):
-            seen, mean = (fold != f) & np.isfinite(y), np.nanmean(y)
+            seen = (fold != f) & np.isfinite(y)
+            k, mean = k - k[seen].mean(axis=0), y[seen].mean()
             w = np.linalg.solve(k[seen].T @ k[seen] + 0.05 * prior, k[seen].T @ (y[seen] - mean))
             ours = gp.predict(X, np.full(90, f) if f < 3 else None)[0][:, column]
             np.testing.assert_allclose(ours, k @ w + mean, atol=1e-3)
+
+
+def test_a_folds_labels_do_not_reach_its_own_predictions():
+    X = np.random.default_rng(0).normal(size=(90, 4)).astype(np.float32)
+    fold = np.arange(90) % 3
+    X[fold == 0] += 3  # another person
+    first, second = (
+        fit_sparse(X, [Y], fold, 25, 0.7, 0.05, np.random.default_rng(0))[0].predict(X, fold)[0]
+        for Y in (X[:, :1], X[:, :1] + 5 * (fold == 0)[:, None])
+    )
+    np.testing.assert_allclose(first[fold == 0], second[fold == 0], atol=1e-3)
 
 
 def test_relevant_directions_find_the_mixture_that_matters():

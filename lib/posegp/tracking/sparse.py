@@ -68,6 +68,17 @@ def column_patterns(Y: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     return [(known[:, j], keys == keys[j]) for j in np.sort(np.unique(keys, return_index=True)[1])]
 
 
+def _centred(sums: Sums) -> tuple[Sums, np.ndarray, np.ndarray]:
+    """From the sums of a basis that ends in ones: those about the rows' means, and the means.
+
+    It stands in for the kernel's bias. Means over all rows would give a held-out fold's away.
+    """
+    totals, count = sums.gram[-1, :-1], max(sums.gram[-1, -1], 1)
+    basis, Y = totals / count, sums.moments[-1] / count
+    gram, moments = sums.gram[:-1, :-1], sums.moments[:-1]
+    return Sums(gram - np.outer(totals, basis), moments - np.outer(totals, Y)), basis, Y
+
+
 def fit_sparse(
     X: np.ndarray,
     targets: list[np.ndarray],
@@ -91,25 +102,28 @@ def fit_sparse(
     kernel = Kernel(float(length), noise=noise)
     k = kernel.from_distances(sq_distances(X - centre, points))
     factor, level = cholesky(k[chosen].astype(float), JITTER)[0], k.mean(axis=0)
-    k -= level  # centring both sides stands in for the kernel's bias
+    k -= level  # for float32's sake, as is `mean`: each fold finds its own offset
     basis, Y = whiten(factor.astype("f"), k.T).T, np.hstack(targets)
     mean = np.nansum(Y, axis=0) / np.maximum(np.isfinite(Y).sum(axis=0), 1)
     filled = np.nan_to_num(Y - mean).astype("f")
 
     def sums(rows: np.ndarray) -> Sums:
-        return Sums.of(basis[rows], filled[rows])
+        return Sums.of(np.pad(basis[rows], [(0, 0), (0, 1)], constant_values=1), filled[rows])
 
     every = [sums(fold == f) for f in range(count)]
     weights = np.empty((count + folded, len(points), Y.shape[1]), "f")
+    offsets = np.empty((len(weights), Y.shape[1]))
     for rows, columns in column_patterns(Y):
         # Rows without a label are taken out again, just as a fold is.
         gaps = [~rows & (fold == f) for f in range(count)]
         own = [s - sums(gap) if gap.any() else s for s, gap in zip(every, gaps, strict=True)]
         own = [Sums(s.gram, s.moments[:, columns]) for s in own]
         for f, rest in enumerate(without_each(own) if folded else own):
-            weights[f][:, columns] = InducingPosterior.of(kernel, factor, rest).weights
+            centred, usual_basis, usual_Y = _centred(rest)
+            found = weights[f][:, columns] = InducingPosterior.of(kernel, factor, centred).weights
+            offsets[f, columns] = mean[columns] + usual_Y - (level + factor @ usual_basis) @ found
     ends = np.cumsum([target.shape[1] for target in targets])[:-1]
-    parts = (np.split(whole, ends, axis=-1) for whole in (weights, mean - level @ weights))
+    parts = (np.split(whole, ends, axis=-1) for whole in (weights, offsets))
     return [
         FoldedGP(kernel, centre, points, fold[chosen], *part) for part in zip(*parts, strict=True)
     ]
