@@ -5,7 +5,16 @@ import cv2
 import numpy as np
 
 
-def write_video(path, frames, codec="libx264", rotation=0, options=None, container_options=None):
+def write_video(
+    path,
+    frames,
+    codec="libx264",
+    rotation=0,
+    options=None,
+    container_options=None,
+    stamps=None,
+    aspect=None,
+):
     """Write RGB frames at 30 a second; `rotation` is the tag, in degrees anticlockwise."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=container_options or {}) as container:
@@ -14,8 +23,12 @@ def write_video(path, frames, codec="libx264", rotation=0, options=None, contain
         stream.pix_fmt = {"mjpeg": "yuvj420p", "ffv1": "bgr0"}.get(codec, "yuv420p")
         if rotation:
             stream.set_display_rotation(rotation)
-        for frame in frames:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
+        if aspect:
+            stream.codec_context.sample_aspect_ratio = aspect
+        for number, frame in enumerate(frames):
+            picture = av.VideoFrame.from_ndarray(frame, "rgb24")
+            picture.pts = stamps[number] if stamps else number
+            container.mux(stream.encode(picture))
         container.mux(stream.encode())
     return path
 

@@ -1,4 +1,5 @@
 import struct
+from fractions import Fraction
 
 import av
 import cv2
@@ -7,6 +8,7 @@ import pytest
 from PIL import Image
 
 from posegp.datasets import read_video, video_info
+from posegp.datasets.video import read_timed
 from tests.media import counting_frames, numbers_of, write_video
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -144,3 +146,13 @@ def test_what_is_not_a_video_is_named(tmp_path):
         (tmp_path / name).write_text(text)
         with pytest.raises(ValueError, match=f"{name} is not a video"):
             list(read_video(tmp_path / name))
+
+
+def test_times_follow_the_stamps_and_pixels_keep_their_shape(tmp_path):
+    stamps = [3, 4, 5, 9, 10, 20]
+    path = write_video(tmp_path / "a.mp4", counting_frames(6), stamps=stamps, aspect=Fraction(4, 3))
+    times = [seconds for seconds, _ in read_timed(path)]
+    np.testing.assert_allclose(times, (np.array(stamps) - 3) / 30, atol=1e-3)
+    assert video_info(path).pixel_aspect == Fraction(4, 3)
+    path = write_video(path, counting_frames(6), rotation=90, aspect=Fraction(4, 3))
+    assert video_info(path).pixel_aspect == Fraction(3, 4)

@@ -9,8 +9,9 @@ import click
 
 from posegp import __version__
 from posegp.cli.course import download, lab
-from posegp.cli.own_video import predict, train
+from posegp.cli.own_video import predict
 from posegp.cli.reproduce import reproduce
+from posegp.cli.train import train
 
 
 @click.group(

@@ -4,7 +4,8 @@ import os
 import warnings
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
@@ -21,16 +22,20 @@ DEFAULT_FPS = 30.0
 # FFmpeg also opens playlists, which name other files and addresses. Only containers are let in.
 _CONTAINERS = "asf,avi,dv,flv,gif,h264,hevc,m4v,matroska,mov,mpeg,mpegts,mpegvideo,mxf,nut,ogg"
 
-# A frame that turns into RGB when called, or gives None if it is damaged.
-_Pending = Callable[[], np.ndarray | None]
+# A frame's time, and a call that turns it into RGB, or gives None if it is damaged.
+_Pending = tuple[float, Callable[[], np.ndarray | None]]
 
 
 @dataclass(frozen=True)
 class VideoInfo:
-    """What a header claims. `n_frames` is 0 if unknown and may be wrong: only decoding counts."""
+    """What a header claims. `n_frames` is 0 if unknown and may be wrong: only decoding counts.
+
+    `pixel_aspect` is the width over the height at which a pixel of the upright frame is shown.
+    """
 
     n_frames: int
     fps: float
+    pixel_aspect: Fraction = Fraction(1)
 
 
 def video_info(path: str | os.PathLike[str]) -> VideoInfo:
@@ -38,7 +43,12 @@ def video_info(path: str | os.PathLike[str]) -> VideoInfo:
     if (files := image_files(Path(path))) is not None:
         return VideoInfo(len(files), DEFAULT_FPS)
     with _open(Path(path)) as stream:
-        return _claims(stream)
+        claims = _claims(stream)
+        if (aspect := stream.sample_aspect_ratio or 1) == 1:
+            return claims
+        first = next((frame for _, frame in _frames(stream) if frame), None)
+        is_turned = first is not None and round(first.rotation / 90) % 2
+        return replace(claims, pixel_aspect=1 / Fraction(aspect) if is_turned else Fraction(aspect))
 
 
 def is_cut_short(n_decoded: int, n_claimed: int) -> bool:
@@ -74,20 +84,27 @@ def read_video(
         select: yield only the frames with these numbers, counted from 0.
         strict: make a damaged frame an error.
     """
+    return (images.convert(frame, size, grey) for _, frame in read_timed(path, select, strict))
+
+
+def read_timed(
+    path: str | os.PathLike[str], select: Container[int] | None = None, strict: bool = False
+) -> Iterator[tuple[float, np.ndarray]]:
+    """As `read_video`, but yield (seconds since the first frame, frame). Images have NaN."""
     path = Path(path)
     files = image_files(path)
-    source = _decode(path) if files is None else (partial(_load, file) for file in files)
-    frames = _fill_gaps(path, source, select, strict)
-    return (images.convert(frame, size, grey) for frame in frames)
+    source = _decode(path) if files is None else ((np.nan, partial(_load, file)) for file in files)
+    return _fill_gaps(path, source, select, strict)
 
 
 def _fill_gaps(
     path: Path, source: Iterator[_Pending], select: Container[int] | None, strict: bool
-) -> Iterator[np.ndarray]:
+) -> Iterator[tuple[float, np.ndarray]]:
     """Yield the selected frames, with black ones of their neighbours' size for the damaged."""
     shape = None
-    n_damaged = first_damaged = owed = 0
-    for number, load in enumerate(source):
+    n_damaged = first_damaged = 0
+    owed: list[float] = []
+    for number, (seconds, load) in enumerate(source):
         if select is not None and number not in select:
             continue
         frame = load()
@@ -96,14 +113,15 @@ def _fill_gaps(
             raise ValueError(f"{files[number] if files else path} is damaged (frame {number}).")
         if frame is None:
             first_damaged = first_damaged if n_damaged else number
-            n_damaged, owed = n_damaged + 1, owed + 1
+            n_damaged += 1
+            owed.append(seconds)
         else:
             shape = frame.shape
         if shape is not None:
-            yield from (np.zeros(shape, np.uint8) for _ in range(owed))
-            owed = 0
+            yield from ((time, np.zeros(shape, np.uint8)) for time in owed)
+            owed = []
         if frame is not None:
-            yield frame
+            yield seconds, frame
     if owed:
         raise ValueError(f"{path} is damaged: none of the frames asked for can be decoded.")
     if n_damaged:
@@ -157,10 +175,18 @@ def _decode(path: Path) -> Iterator[_Pending]:
     reformatter = VideoReformatter()  # shared, as setting one up costs more than using it
     count = 0
     with _open(path) as stream:
-        claimed = _claims(stream).n_frames
-        for frame in _frames(stream):
+        claims = _claims(stream)
+        claimed, start, seconds = claims.n_frames, None, -1 / claims.fps
+        for stamp, frame in _frames(stream):
             count += 1
-            yield partial(_upright, frame, reformatter)
+            stamped = None if stamp is None else float(stamp * (stream.time_base or 0))
+            if start is None and stamped is not None:
+                start = stamped - (seconds + 1 / claims.fps)
+            if stamped is not None and start is not None and stamped - start > seconds:
+                seconds = stamped - start
+            else:  # a bare stream has no stamps, and a joined one may start them again
+                seconds += 1 / claims.fps
+            yield seconds, partial(_upright, frame, reformatter)
     if not count:
         raise ValueError(
             f"{path} has no frame that can be decoded: it is empty, damaged, or past the limit of "
@@ -173,8 +199,8 @@ def _decode(path: Path) -> Iterator[_Pending]:
         )
 
 
-def _frames(stream: av.VideoStream) -> Iterator[av.VideoFrame | None]:
-    """The stream's frames in the order shown, with None for each damaged one before the end."""
+def _frames(stream: av.VideoStream) -> Iterator[tuple[int | None, av.VideoFrame | None]]:
+    """Time stamps and frames in the order shown, with None for a damaged frame before the end."""
     lost: list[int | None] = []  # the time stamps of packets that did not decode
     for packet in _packets(stream):
         try:
@@ -185,9 +211,9 @@ def _frames(stream: av.VideoStream) -> Iterator[av.VideoFrame | None]:
         for frame in frames:
             # Frames are stored out of order, so a lost one waits for its place.
             later = [t for t in lost if t is not None and frame.pts is not None and t > frame.pts]
-            yield from [None] * (len(lost) - len(later))
+            yield from ((t, None) for t in lost if t not in later)
             lost = list(later)
-            yield frame
+            yield frame.pts, frame
 
 
 def _packets(stream: av.VideoStream) -> Iterator[av.Packet | None]:

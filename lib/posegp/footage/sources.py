@@ -1,6 +1,7 @@
 """Find the clips behind the paths that a user gives, and keep outputs away from them."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -26,6 +27,24 @@ def find_clips(sources: PathLike | Iterable[PathLike]) -> dict[str, Path]:
     if not found:
         raise ValueError("Give at least one video or folder of images.")
     return {_name(found[key]): found[key] for key in sorted(found, key=images.natural_key)}
+
+
+def frame_numbers(path: PathLike) -> list[int] | None:
+    """Each image's place in the footage, rising, in the order that `read_video` gives them.
+
+    Where the names differ only in one number, as `img0000.png` and `img0010.png` do, that is the
+    place. Other images count from 0. A video gives None.
+    """
+    if (files := video.image_files(Path(path))) is None:
+        return None
+    pieces = [re.split(r"([0-9]+)", file.stem.casefold()) for file in files]
+    if len({len(name) for name in pieces}) == 1:
+        varying = [column for column in zip(*pieces, strict=True) if len(set(column)) > 1]
+        if len(varying) == 1 and all(re.fullmatch(r"[0-9]{1,9}", piece) for piece in varying[0]):
+            numbers = [int(piece) for piece in varying[0]]
+            if numbers == sorted(set(numbers)):
+                return numbers
+    return list(range(len(files)))
 
 
 def _name(path: Path) -> str:

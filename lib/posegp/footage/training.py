@@ -5,9 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from tqdm import tqdm
 
-from posegp.datasets.joints import read_joints
-from posegp.footage.matching import match_labels
-from posegp.footage.sources import PathLike, find_clips
+from posegp.footage.labelled import labelled_frames
+from posegp.footage.sources import PathLike
 from posegp.tracking import PoseTracker
 
 
@@ -22,25 +21,19 @@ def train_from_files(
         tracker: the tracker to fit; `PoseTracker()` by default. It predicts the joints in
             alphabetical order, which its `joint_names_` lists.
     """
-    found = find_clips(sources)
-    names, labels = read_joints(joints)
-    clips = match_labels(labels, found)
-    targets = np.array([label.joints for clip in clips for label in clip.labels.values()])
-    never = np.isnan(targets).all(axis=(0, 2))
+    data = labelled_frames(sources, joints)
+    never = np.isnan(data.joints).all(axis=(0, 2))
     if never.any():
         raise ValueError(
-            f"{joints} never labels {names[never.argmax()]} in these clips. Label it or remove it."
-        )
-    if targets.shape[2] == 2 and np.nanmax(targets) < 2:
-        raise ValueError(
-            f"{joints} has no coordinate above 2. Give pixels, not shares of the picture's size."
+            f"{joints} never labels {data.names[never.argmax()]} in these clips. Label it or "
+            "remove it."
         )
     tracker = PoseTracker() if tracker is None else tracker
-    groups = np.repeat(np.arange(len(clips)), [len(clip.labels) for clip in clips])
-    times = np.concatenate([clip.times() for clip in clips])
-    frames, quiet = (frame for clip in clips for frame in clip.frames()), not tracker.progress
-    with tqdm(frames, "Reading", len(targets), leave=False, disable=quiet, delay=1) as shown:
-        return tracker.fit(shown, targets, groups=groups, times=times, names=names)
+    quiet = not tracker.progress
+    with tqdm(data.frames(), "Reading", len(data.joints), False, disable=quiet, delay=1) as shown:
+        return tracker.fit(
+            shown, data.joints, groups=data.groups, times=data.times, names=data.names
+        )
 
 
 def training_report(tracker: PoseTracker) -> str:
