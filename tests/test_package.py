@@ -89,6 +89,33 @@ def test_an_interrupted_write_leaves_the_earlier_file(tmp_path):
     assert target.read_text() == "earlier" and list(tmp_path.iterdir()) == [target]
 
 
+def test_a_write_clears_up_after_the_killed_but_not_the_living(tmp_path):
+    code = (
+        "import sys; from posegp._files import atomic_path\n"
+        "with atomic_path(sys.argv[1]) as partial: print(partial.name, flush=True); input()"
+    )
+
+    def write():
+        with atomic_path(tmp_path / "other.csv") as partial:
+            partial.write_text("whole")
+        return {path.name for path in tmp_path.iterdir()}
+
+    command, pipe = [sys.executable, "-c", code, tmp_path / "out.csv"], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as writer:
+        assert writer.stdout.readline().strip() in write()
+        writer.kill()
+        writer.wait()
+    assert write() == {"other.csv"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs Unix permissions")
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    (target := tmp_path / "private.csv").touch(0o600)
+    with atomic_path(target) as partial:
+        partial.write_text("new")
+    assert target.stat().st_mode & 0o777 == 0o600
+
+
 def test_the_library_loads_no_plotting_or_jupyter_code():
     code = "import sys; from posegp import *; print(*sys.modules)"
     loaded = subprocess.run(

@@ -1,5 +1,6 @@
 """The `posegp` command. Each subcommand imports what it needs when it runs, so --help is quick."""
 
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -25,6 +26,7 @@ def posegp() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command. A user's mistake ends in one line and a non-zero exit."""
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
@@ -42,6 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(f"{place}{error.strerror}." if error.strerror else str(error))
     except (ValueError, ImportError, MemoryError) as error:
         _fail(str(error) or "Out of memory.")
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
 
 
 def _one_line(message: object) -> str:
