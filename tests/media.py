@@ -3,6 +3,7 @@
 import av
 import cv2
 import numpy as np
+from PIL import Image
 
 
 def write_video(
@@ -14,23 +15,41 @@ def write_video(
     container_options=None,
     stamps=None,
     aspect=None,
+    mirror=False,
+    sound=0,
 ):
-    """Write RGB frames at 30 a second; `rotation` is the tag, in degrees anticlockwise."""
+    """Write RGB frames at 30 a second, or at `stamps` thirtieths, with `sound` seconds of silence.
+
+    `rotation` is the tag, in degrees anticlockwise.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=container_options or {}) as container:
         stream = container.add_stream(codec, rate=30, options=options or {})
         stream.height, stream.width = frames[0].shape[:2]
         stream.pix_fmt = {"mjpeg": "yuvj420p", "ffv1": "bgr0"}.get(codec, "yuv420p")
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if rotation or mirror:
+            stream.set_display_rotation(rotation, hflip=mirror)
         if aspect:
             stream.codec_context.sample_aspect_ratio = aspect
+        if sound:
+            audio = container.add_stream("aac", rate=8000, layout="mono")
+            silence = av.AudioFrame.from_ndarray(np.zeros((1, 8000 * sound), "f4"), "fltp", "mono")
+            silence.sample_rate, silence.pts = 8000, 0
+            container.mux([*audio.encode(silence), *audio.encode()])
         for number, frame in enumerate(frames):
             picture = av.VideoFrame.from_ndarray(frame, "rgb24")
             picture.pts = stamps[number] if stamps else number
             container.mux(stream.encode(picture))
         container.mux(stream.encode())
     return path
+
+
+def write_folder(folder, numbers, pattern="img{:03}.png"):
+    """A folder of the counting frames with these numbers."""
+    folder.mkdir(parents=True)
+    for number in numbers:
+        Image.fromarray(counting_frames(number + 1)[-1]).save(folder / pattern.format(number))
+    return folder
 
 
 def counting_frames(n, height=48, width=64):

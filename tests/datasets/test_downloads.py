@@ -13,13 +13,17 @@ FILES = {"a.mkv": b"first" * 999, "amc/b.amc": b"second" * 999}
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
     """A loopback server with a made-up data set, which stands in for "asl"."""
-    state = SimpleNamespace(fault=None, asked=[], folder=tmp_path / "data/asl")
+    state = SimpleNamespace(fault=None, asked=[], busy=0, folder=tmp_path / "data/asl")
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             state.asked.append(self.path)
             body = FILES[self.path.removeprefix("/owner/repo/c0ffee/some%20dir/")]
             fault = state.fault if self.path.endswith("amc") else None
+            if len(state.asked) <= state.busy:
+                return self.send_error(429)
+            if fault == "silent":
+                return self.rfile.read()  # until the client hangs up
             self.send_response(404 if fault == "missing" else 200)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
@@ -37,6 +41,7 @@ def mirror(tmp_path, monkeypatch):
     (lists / "manifest.csv").write_text("file,repo,commit,path,sha256\n" + "".join(rows))
     (lists / "joints.csv").write_text("labels")
     monkeypatch.setattr(downloads, "bundled", lambda _: lists.parent)
+    monkeypatch.setattr(downloads, "WAITS", (0, 0))
     monkeypatch.setenv("POSEGP_DATA", str(state.folder.parent))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -64,6 +69,22 @@ def test_a_bad_download_is_never_kept(mirror, fault):
     with pytest.raises((ValueError, ConnectionError), match=r"b\.amc.*[Tt]ry again"):
         mirror.download()
     assert [path.name for path in mirror.folder.rglob("*") if path.is_file()] == ["a.mkv"]
+
+
+def test_a_busy_server_is_asked_again(mirror):
+    mirror.busy = 3
+    with pytest.raises(ConnectionError, match="the server answered 429"):
+        mirror.download()
+    mirror.busy = 5
+    mirror.download()
+    assert downloads.locate("asl", "a.mkv").read_bytes() == FILES["a.mkv"]
+
+
+def test_a_silent_server_is_given_up(mirror, monkeypatch):
+    monkeypatch.setattr(downloads, "PATIENCE", 0.2)
+    mirror.fault = "silent"
+    with pytest.raises(ConnectionError, match="Timeout"):
+        mirror.download()
 
 
 def test_a_folder_that_cannot_be_written_is_named_before_any_request(mirror):

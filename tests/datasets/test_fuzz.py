@@ -56,7 +56,7 @@ def mutate(text, rng):
     return data[: rng.randrange(len(data))] if rng.random() < 0.1 else data
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*its header promises")
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damaged_text(tmp_path, name):
     for other, text in SAMPLES.items():
@@ -77,6 +77,6 @@ def test_damaged_text(tmp_path, name):
                 assert all(parent < j for j, parent in enumerate(motion.parents))
             n_read += 1
         except ValueError as error:
-            assert type(error) is ValueError
+            assert type(error) is ValueError or type(error).__module__.startswith("posegp")
             assert str(error).startswith(str(tmp_path)), error
     assert 0 < n_read < ROUNDS

@@ -142,3 +142,53 @@ def test_what_is_written_reads_back_and_is_never_a_formula(tmp_path_factory, nam
     np.testing.assert_allclose([label.joints[order] for label in labels], joints, rtol=1e-6)
     header, *rows = csv.reader(path.read_text(encoding="utf-8").splitlines())
     assert not any(cell[0] in "=+-@" for cell in [*header, *(row[0] for row in rows)])
+
+
+def table(coords, *rows, individuals=""):
+    width = coords.count(",") + 1
+    owners = [f"individuals,{individuals}"] if individuals else []
+    head = ["scorer" + ",me" * width, *owners, "bodyparts" + ",nose" * width, f"coords,{coords}"]
+    return "\n".join([*head, *(f"{number},{row}" for number, row in enumerate(rows))])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table("x,y,likelihood", "-1,-1,-1", "3,4,0.2", "0,0,0"),
+        table("x,y,visible", "5,5,0", "3,4,2", "5,5,1"),
+        table("x,y,x,y", ",,,", ",,3,4", "-1,-1,,", individuals="a,a,b,b"),
+        "frame,nose_x,nose_y\n0,-1,-1\n1,3,4\n2,-999,-999",
+    ],
+)
+def test_marks_for_missing_are_gaps(tmp_path, text):
+    names, (label,) = read(tmp_path, text)
+    assert (names, label.frame, label.joints.tolist()) == (["nose"], 1, [[3, 4]])
+
+
+@pytest.mark.parametrize("mark", ["-1, -1, 2", "0, 0, 1", "NaN, NaN, 1", "null, null, 2"])
+def test_coco_marks_for_missing_and_sizes_as_floats(tmp_path, mark):
+    text = COCO.replace("21.25, 2, 0, 0, 0", f"21.25, 2, {mark}").replace("64", "64.0")
+    _, labels = read(tmp_path, text, "a.json")
+    np.testing.assert_array_equal([label.joints for label in labels], JOINTS)
+    assert labels[0].size == (64, 48)
+
+
+def test_several_individuals_are_named_but_landmarks_are_kept(tmp_path):
+    with pytest.raises(ValueError, match="several individuals are labelled: ann, bob"):
+        read(tmp_path, table("x,y,x,y", "1,2,,", ",,3,4", individuals="ann,ann,bob,bob"))
+    text = table("x,y,x,y", "1,2,3,4", individuals="ann,ann,single,single")
+    names, (label,) = read(tmp_path, text.replace("nose,nose\n", "wall,wall\n"))
+    assert (names, label.joints.tolist()) == (["nose", "wall"], [[1, 2], [3, 4]])
+
+
+@pytest.mark.parametrize("start", ["Total,23", "Average:,", ",SUM"])
+def test_a_total_is_not_a_clip(tmp_path, start):
+    with pytest.warns(UserWarning, match="Left out .*row 5"):
+        _, labels = read(tmp_path, WIDE + start + ",22,41.5,62.5,82\n")
+    np.testing.assert_array_equal([label.joints for label in labels], JOINTS)
+    assert len(read(tmp_path, WIDE.replace("walk", "total"))[1]) == 3
+
+
+def test_an_h5_file_points_to_its_csv(tmp_path):
+    with pytest.raises(ValueError, match=r"Give CollectedData\.csv"):
+        read(tmp_path, "", "CollectedData.h5")

@@ -1,5 +1,6 @@
 import re
 
+import ezc3d
 import numpy as np
 import pytest
 from hypothesis import given
@@ -87,8 +88,6 @@ def test_random_bvh_agrees_with_scipy(tmp_path_factory, seed, n_joints):
         BVH.replace("\n", "\n\n").replace(" 0", "\t0"),
         re.sub(r"\n\s*{", " {", BVH),
         BVH.lower(),
-        BVH.replace("Frames: 2", "Frames: 999999999999"),
-        BVH.replace("Frames: 2", "Frames: 1"),
     ],
 )
 def test_bvh_as_others_write_it(tmp_path, text):
@@ -109,6 +108,31 @@ def test_bvh_as_others_write_it(tmp_path, text):
 def test_bad_bvh_names_the_line(tmp_path, text, message):
     with pytest.raises(ValueError, match=rf"a\.bvh.*{message}"):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("claimed", [1, 999999999999])
+def test_a_wrong_bvh_frame_count_brings_a_warning(tmp_path, claimed):
+    with pytest.warns(UserWarning, match=f"holds 2 frames but its header promises {claimed}"):
+        motion = read(tmp_path, BVH.replace("Frames: 2", f"Frames: {claimed}"))
+    np.testing.assert_array_equal(motion.positions, read(tmp_path, BVH).positions)
+
+
+def test_amc_frame_rate(tmp_path):
+    (tmp_path / "a.asf").write_text(ASF)
+    assert read(tmp_path, AMC, "a.amc").fps == 120
+    assert read(tmp_path, ":SAMPLES-PER-SECOND 60\n" + AMC, "a.amc").fps == 60
+
+
+@pytest.mark.parametrize("units", ["mm", "m"])
+def test_c3d_says_its_units_and_its_gaps(tmp_path, units):
+    file, points = ezc3d.c3d(), np.ones((4, 2, 5))
+    points[:3, 1, 2:4] = np.nan
+    for key, value in {"RATE": [50], "LABELS": ["hip", "toe"], "UNITS": [units]}.items():
+        file["parameters"]["POINT"][key]["value"] = value
+    file["data"]["points"] = points
+    file.write(str(tmp_path / "a.c3d"))
+    with pytest.warns(UserWarning, match=r"5 frames: toe \(2\)\.$"):
+        assert read_motion(tmp_path / "a.c3d").units == units
 
 
 def test_amc_by_hand(tmp_path):
@@ -135,6 +159,7 @@ def test_bad_amc_names_the_cause(tmp_path):
         read(tmp_path, AMC, "7_01.amc")
 
 
+@pytest.mark.filterwarnings("ignore:.*markers are missing")
 @pytest.mark.parametrize("name", SAMPLES)
 def test_format_samples(samples, name):
     n_joints, n_frames, fps, n_occluded = SAMPLES[name]
@@ -145,6 +170,7 @@ def test_format_samples(samples, name):
     assert np.isnan(motion.positions).sum() == 3 * n_occluded
 
 
+@pytest.mark.filterwarnings("ignore:.*markers are missing")
 def test_c3d_integers_and_floats_agree(samples):
     floats, integers = (read_motion(samples / name) for name in ("pc_real.c3d", "DEC_INT.C3D"))
     np.testing.assert_allclose(floats.positions, integers.positions, atol=0.5)

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from posegp.datasets import read_video, video_info
+from posegp.datasets.images import image_size
 from posegp.datasets.video import read_timed
 from tests.media import counting_frames, numbers_of, write_video
 
@@ -110,7 +111,7 @@ def test_damaged_packet_shifts_no_later_frame(tmp_path, name, codec, options):
     assert numbers[20:] == list(range(20, 40))
 
 
-@pytest.mark.parametrize("claimed", [3, 5000])
+@pytest.mark.parametrize("claimed", [3, 22, 5000])
 def test_wrong_frame_count_in_the_header(tmp_path, claimed, recwarn):
     path = write_video(tmp_path / "a.avi", counting_frames(20), "ffv1")
     data = bytearray(path.read_bytes())
@@ -156,3 +157,67 @@ def test_times_follow_the_stamps_and_pixels_keep_their_shape(tmp_path):
     assert video_info(path).pixel_aspect == Fraction(4, 3)
     path = write_video(path, counting_frames(6), rotation=90, aspect=Fraction(4, 3))
     assert video_info(path).pixel_aspect == Fraction(3, 4)
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, -90])
+def test_a_mirror_tag_is_applied_after_the_turn(tmp_path, rotation):
+    frame = np.zeros((32, 64, 3), np.uint8)
+    frame[:16, :16] = 255
+    path = write_video(tmp_path / "selfie.mp4", [frame], rotation=rotation, mirror=True)
+    expected = np.rot90(frame, rotation // 90)[:, ::-1]
+    np.testing.assert_array_equal(next(read_video(path)) > 128, expected > 128)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        ("a.mpg", "mpeg1video"),
+        ("a.m2v", "mpeg2video"),
+        ("a.ts", "libx264"),
+        ("a.flv", "libx264"),
+        ("a.h264", "libx264"),
+        ("a.wmv", "wmv2"),
+        ("a.avi", "mpeg4"),
+    ],
+)
+def test_other_containers_keep_time_and_raise_no_alarm(tmp_path, name, codec):
+    path = write_video(tmp_path / name, counting_frames(12), codec)
+    times, frames = zip(*read_timed(path), strict=True)
+    assert numbers_of(frames) == pytest.approx(range(12), abs=1)
+    np.testing.assert_allclose(times, np.arange(12) / 30, atol=2e-3)
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.mp4", "a.flv"])
+def test_sound_that_outlasts_the_picture_is_no_sign_of_damage(tmp_path, name):
+    path = write_video(tmp_path / name, counting_frames(10), sound=2)
+    assert len(list(read_video(path))) == 10
+
+
+def test_a_tiff_stack_is_a_clip_but_a_preview_is_no_frame(tmp_path):
+    first, *rest = map(Image.fromarray, counting_frames(5))
+    first.save(tmp_path / "stack.tif", save_all=True, append_images=rest)
+    first.save(tmp_path / "one.tif", save_all=True, append_images=[first.resize((8, 6))])
+    assert numbers_of(read_video(tmp_path / "stack.tif")) == list(range(5))
+    assert numbers_of(read_video(tmp_path / "stack.tif", select={3})) == [3]
+    assert video_info(tmp_path / "stack.tif").n_frames == 5
+    assert numbers_of(read_video(tmp_path / "one.tif")) == [0]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "white"), [("f4", 1), ("f4", 255), ("f4", 4095), ("f4", 65535), ("i4", 255)]
+)
+def test_deep_tiffs_of_any_usual_range(tmp_path, dtype, white):
+    ramp = np.arange(200).reshape(10, 20)
+    Image.fromarray((ramp * white / 255).astype(dtype)).save(tmp_path / "1.tif")
+    np.testing.assert_array_equal(next(read_video(tmp_path))[..., 0], ramp)
+
+
+@pytest.mark.parametrize("suffix", ["tif", "jpg"])
+@pytest.mark.parametrize("orientation", [3, 6, 8])
+def test_turned_images_and_their_sizes(tmp_path, suffix, orientation):
+    frame, exif = np.zeros((32, 64, 3), np.uint8), Image.Exif()
+    frame[:16, :16], exif[0x0112] = 255, orientation
+    Image.fromarray(frame).save(path := tmp_path / f"1.{suffix}", exif=exif)
+    expected = np.rot90(frame, {3: 2, 6: -1, 8: 1}[orientation])
+    np.testing.assert_array_equal(next(read_video(path)) > 128, expected > 128)
+    assert image_size(path) == expected.shape[1::-1]

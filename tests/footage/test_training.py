@@ -4,11 +4,10 @@ import os
 
 import numpy as np
 import pytest
-from PIL import Image
 
 from posegp.footage import train_from_files
 from posegp.footage.sources import check_outputs, find_clips
-from tests.media import counting_frames, numbers_of, write_video
+from tests.media import counting_frames, numbers_of, write_folder, write_video
 from tests.samples import COCO, DEEPLABCUT, WIDE
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -22,13 +21,6 @@ class Recorder:
         self.groups, self.times = groups.tolist(), times.tolist()
         self.joint_names_ = names
         return self
-
-
-def write_folder(folder, numbers, pattern="img{:03}.png"):
-    folder.mkdir(parents=True)
-    for number in numbers:
-        Image.fromarray(counting_frames(number + 1)[-1]).save(folder / pattern.format(number))
-    return folder
 
 
 def train(sources, folder, text):
@@ -46,7 +38,6 @@ def walk(tmp_path):
 @pytest.mark.parametrize("kind", ["video", "folder of videos", "images", "folder of folders"])
 def test_every_format_and_source_gives_the_same_rows(tmp_path, walk, text, kind):
     images = write_folder(tmp_path / "labeled-data/walk", range(12))
-    (walk.parent / "thumbnail.png").touch()
     sources = {"video": walk, "folder of videos": walk.parent, "images": images}
     seen = train(sources.get(kind, images.parent), tmp_path, text)
     assert seen.shown == seen.times == [2, 10, 11]
@@ -55,7 +46,7 @@ def test_every_format_and_source_gives_the_same_rows(tmp_path, walk, text, kind)
 
 
 def test_extracted_frames_keep_their_times(tmp_path):
-    seen = train(write_folder(tmp_path / "renamed", [2, 10, 11]), tmp_path, DEEPLABCUT)
+    seen = train(write_folder(tmp_path / "walk", [2, 10, 11]), tmp_path, DEEPLABCUT)
     assert seen.shown == seen.times == [2, 10, 11]
 
 

@@ -12,4 +12,6 @@ if __name__ == "__main__":
     names = [name for part in parts if part in group for name in group[part]["value"]]
     names += [f"unnamed_{j}" for j in range(len(names), points.shape[1])]
     fps = file["header"]["points"]["frame_rate"]
-    np.savez(sys.argv[2], positions=points, names=np.array(names[: points.shape[1]], str), fps=fps)
+    units = "".join(group["UNITS"]["value"][:1]) if "UNITS" in group else ""
+    labels = np.array(names[: points.shape[1]], str)
+    np.savez(sys.argv[2], positions=points, names=labels, fps=fps, units=units.strip().lower())

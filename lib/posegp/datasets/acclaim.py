@@ -10,7 +10,7 @@ from posegp.datasets.containers import Motion
 from posegp.datasets.kinematics import chain, parse_numbers, turn
 from posegp.datasets.limits import MAX_DEPTH, MAX_JOINTS, check_limit, check_motion_size, read_text
 
-FPS = 120.0  # the format states no rate; this is CMU's
+FPS = 120.0  # CMU's rate, for files that state none
 _FREEDOMS = {"tx", "ty", "tz", "rx", "ry", "rz"}
 
 
@@ -26,7 +26,7 @@ class _Bone:
 def read_amc(path: Path, skeleton: Path | None = None) -> Motion:
     """The root and the far end of each bone, under the bone's name."""
     bones, parents, skeleton_unit = _read_asf(skeleton or _find_skeleton(path))
-    values, unit = _read_values(path, bones, skeleton_unit)
+    values, unit, fps = _read_values(path, bones, skeleton_unit)
     names = list(bones)
 
     def local(j: int, rows: slice) -> tuple[np.ndarray, np.ndarray]:
@@ -45,7 +45,7 @@ def read_amc(path: Path, skeleton: Path | None = None) -> Motion:
             return shift + bone.direction, rotation
         return shift + rotation @ (bone.direction * bone.length), rotation
 
-    return Motion(names, parents, chain(parents, len(values["root"]), local), FPS)
+    return Motion(names, parents, chain(parents, len(values["root"]), local), fps)
 
 
 def _find_skeleton(path: Path) -> Path:
@@ -130,10 +130,10 @@ def _set_field(bone: _Bone, where: str, key: str, rest: str) -> None:
 
 def _read_values(
     path: Path, bones: dict[str, _Bone], unit: float
-) -> tuple[dict[str, np.ndarray], float]:
-    """Each bone's (N, freedoms) values, and the angle unit in radians."""
+) -> tuple[dict[str, np.ndarray], float, float]:
+    """Each bone's (N, freedoms) values, the angle unit in radians, and the frame rate."""
     rows: dict[str, list[np.ndarray]] = {name: [] for name, bone in bones.items() if bone.freedoms}
-    n_frames = n_given = 0
+    n_frames, n_given, fps = 0, 0, FPS
 
     def check_complete() -> None:
         if n_given < n_frames * len(rows):
@@ -141,7 +141,10 @@ def _read_values(
             raise ValueError(f"{path}: frame {n_frames} lacks {name}. Is the file cut short?")
 
     for where, word, rest in _lines(path):
-        if word.startswith(":"):
+        if word.lower() == ":samples-per-second":
+            if (fps := float(parse_numbers(where, rest, 1)[0])) <= 0:
+                raise ValueError(f"{where}: the frame rate must be above 0.")
+        elif word.startswith(":"):
             unit = {":degrees": np.pi / 180, ":radians": 1.0}.get(word.lower(), unit)
         elif word.isdecimal() and not rest:
             check_complete()
@@ -158,4 +161,5 @@ def _read_values(
     check_complete()
     if not n_frames:
         raise ValueError(f"{path} holds no frames.")
-    return {name: np.array(rows.get(name, [])).reshape(n_frames, -1) for name in bones}, unit
+    values = {name: np.array(rows.get(name, [])).reshape(n_frames, -1) for name in bones}
+    return values, unit, fps

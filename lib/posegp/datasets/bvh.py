@@ -1,6 +1,7 @@
 """Read BVH motion capture: a skeleton, then one row of channel values a frame."""
 
 import re
+import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -100,8 +101,9 @@ def _motion(
 ) -> tuple[float, np.ndarray]:
     """The frame rate and the (N, channels) values. The rows count, not the header's claim."""
     rows = [i for i in range(start, len(lines)) if lines[i].strip()]
+    claim = None
     if rows and lines[rows[0]].lstrip().lower().startswith("frames"):
-        del rows[0]
+        claim = re.search(r"[0-9]{1,20}", lines[rows.pop(0)])
     match = re.match(r"\s*frame\s*time\s*:(.*)", lines[rows[0]], re.IGNORECASE) if rows else None
     if not match:
         raise ValueError(f"{path}: expected `Frame Time:` after MOTION.")
@@ -111,4 +113,8 @@ def _motion(
     check_motion_size(path, len(rows), len(joints))
     width = max(joint.first_column + len(joint.channels) for joint in joints)
     values = [parse_numbers(f"{path}, line {i + 1}", lines[i], width) for i in rows]
+    if claim and int(claim[0]) != len(rows):
+        warnings.warn(
+            f"{path} holds {len(rows)} frames but its header promises {claim[0]}.", stacklevel=4
+        )
     return 1 / seconds, np.array(values)

@@ -34,9 +34,11 @@ def read_c3d(path: Path) -> Motion:
             raise ValueError(damaged) from None
         with np.load(result) as arrays:
             names, positions, fps = (arrays[key] for key in ("names", "positions", "fps"))
+            units = str(arrays["units"])
     if not positions.size or not 0 < fps < np.inf:
         raise ValueError(f"{path} holds no marker positions or no frame rate.")
-    return Motion(names.tolist(), [-1] * len(names), np.ascontiguousarray(positions), float(fps))
+    positions = np.ascontiguousarray(positions)
+    return Motion(names.tolist(), [-1] * len(names), positions, float(fps), units)
 
 
 def _check_header(path: Path) -> None:

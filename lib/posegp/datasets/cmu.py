@@ -90,4 +90,4 @@ def _load(file: str, fps: float) -> Motion:
         neck, head, top = (NAMES.index(name) for name in ("Neck1", "Head", "HeadTop"))
         positions[:, top] += 2 * (positions[:, head] - positions[:, neck])
     parents = [-1 if name is None else NAMES.index(name) for name in _PARENT_NAMES]
-    return Motion(list(NAMES), parents, positions, fps)
+    return Motion(list(NAMES), parents, positions, fps, "m")

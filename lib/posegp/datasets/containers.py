@@ -11,13 +11,15 @@ class Motion:
     """Joint positions over time.
 
     `positions` is (N, J, 3), NaN where a marker is missing. `parents[j]` is the joint that joint
-    j hangs from, or -1.
+    j hangs from, or -1. `units` is that of the positions, such as "mm" or "m", or "" where the
+    file does not say.
     """
 
     names: list[str]
     parents: list[int]
     positions: np.ndarray = field(repr=False)
     fps: float
+    units: str = ""
 
 
 @dataclass(frozen=True, eq=False)

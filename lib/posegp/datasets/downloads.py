@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,6 +13,8 @@ from posegp._bundled import bundled
 from posegp._files import atomic_path
 
 BASE_URL = "https://raw.githubusercontent.com"
+PATIENCE = 30  # seconds of silence from the server
+WAITS = (1, 3, 9)  # seconds before each further try
 
 CREDITS = {
     "asl": "Sign-language clips: Intel, intel-iot-devkit/sample-videos, CC BY 4.0. "
@@ -78,7 +81,7 @@ def _fetch(url: str, sha256: str, path: Path, progress: bool) -> None:
     try:
         with atomic_path(path) as partial:
             partial.touch()  # fail before the download if the folder is read-only
-            pooch.HTTPDownloader(progressbar=progress, chunk_size=2**16)(url, str(partial), None)
+            _get(url, partial, progress)
             if not _intact(partial, sha256):
                 raise ValueError(
                     f"{url} arrived with the wrong checksum and was dropped. Try again."
@@ -88,7 +91,26 @@ def _fetch(url: str, sha256: str, path: Path, progress: bool) -> None:
             raise OSError(
                 f"Cannot write {path} ({error.strerror}). Set POSEGP_DATA to a writable folder."
             ) from error
+        status = _status(error)
+        cause = f"the server answered {status}" if status else "check the connection"
         raise ConnectionError(
-            f"Could not download {url} ({type(error).__name__}). Check the connection and try "
-            "again: finished files are kept."
+            f"Could not download {url}: {cause} ({type(error).__name__}). Try again later: "
+            "finished files are kept."
         ) from error
+
+
+def _get(url: str, path: Path, progress: bool) -> None:
+    """Download, and try again if the network fails or the server is busy."""
+    get = pooch.HTTPDownloader(progressbar=progress, chunk_size=2**16, timeout=PATIENCE)
+    for wait in WAITS:
+        try:
+            return get(url, str(path), None)
+        except OSError as error:
+            if error.strerror or _status(error) not in (None, 408, 429, 500, 502, 503, 504):
+                raise
+            time.sleep(wait)
+    return get(url, str(path), None)
+
+
+def _status(error: OSError) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)

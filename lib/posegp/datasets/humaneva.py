@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from posegp.datasets.containers import Recording
+from posegp.datasets.decoding import is_cut_short
 from posegp.datasets.humaneva_mocap import NAMES, PARENTS, Markers, joints_at, shoulder_half_width
 from posegp.datasets.images import convert, scaled_size
 from posegp.datasets.kinematics import parse_numbers
 from posegp.datasets.limits import read_text
-from posegp.datasets.video import is_cut_short, read_video, video_info
+from posegp.datasets.video import read_video, video_info
 
 CAMERAS = ("C1", "C2", "C3", "BW1", "BW2", "BW3", "BW4")
 FPS = 60.0

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from posegp.datasets.motion import read_motion
+from posegp.datasets.c3d import read_c3d
 
 NAMES = [
     *("pelvis", "neck"),
@@ -22,7 +22,7 @@ class Markers:
     """One C3D file's points, (rows, points, 3), with NaN for a lost one."""
 
     def __init__(self, path: Path) -> None:
-        motion = read_motion(path)
+        motion = read_c3d(path)
         self.path = path
         self.labels = [name.rpartition(":")[2].strip().upper() for name in motion.names]
         lost = motion.positions.sum(axis=2, keepdims=True) == 0  # stored as (0, 0, 0)

@@ -9,11 +9,17 @@ from pathlib import Path
 import numpy as np
 
 from posegp._files import atomic_path
-from posegp.datasets.images import natural_key
 from posegp.datasets.joints_coco import parse_coco
 from posegp.datasets.joints_csv import as_text, parse_csv
 from posegp.datasets.labels import Label, fold
 from posegp.datasets.limits import read_text
+from posegp.datasets.names import natural_key
+
+_MISSING = (-1, -99, -999, -9999)  # what tools write for both x and y of a joint they did not find
+
+
+class NoLabelsError(ValueError):
+    """A joints file in which nothing is labelled yet."""
 
 
 def read_joints(path: str | os.PathLike[str]) -> tuple[list[str], list[Label]]:
@@ -22,12 +28,20 @@ def read_joints(path: str | os.PathLike[str]) -> tuple[list[str], list[Label]]:
     Joints come sorted by name and labels by clip and frame, so that the order of the file's columns
     and rows makes no difference. Frames with no labelled joint are left out.
     """
+    if Path(path).suffix.lower() in (".h5", ".hdf5"):
+        raise ValueError(
+            f"{path} is an HDF5 file. Give {Path(path).with_suffix('.csv').name}, which DeepLabCut "
+            "writes beside it, or make that with pandas.read_hdf(...).to_csv(...)."
+        )
     text = read_text(path)
     parse = parse_coco if Path(path).suffix.lower() == ".json" else parse_csv
     names, labels = parse(str(path), text)
 
     seen: dict[tuple[str, int | str], Label] = {}
     for label in labels:
+        if label.joints.shape[1] == 2:
+            x, y = label.joints.T
+            label.joints[(x == y) & np.isin(x, _MISSING)] = np.nan
         gaps = np.isnan(label.joints)
         if (halves := gaps.any(axis=1) & ~gaps.all(axis=1)).any():
             raise ValueError(
@@ -37,19 +51,22 @@ def read_joints(path: str | os.PathLike[str]) -> tuple[list[str], list[Label]]:
         if not gaps.all():
             refuse_duplicate(seen.setdefault((fold(label.clip), label.frame), label), label)
     if not seen:
-        raise ValueError(f"{path} holds no labelled joints.")
+        raise NoLabelsError(f"{path} holds no labelled joints.")
     order = sorted(range(len(names)), key=lambda j: natural_key(fold(names[j])))
     keys = sorted(seen, key=lambda key: (natural_key(key[0]), natural_key(str(key[1]))))
-    labels = [replace(seen[key], joints=seen[key].joints[order]) for key in keys]
+    labels = [replace(seen[key], joints=seen[key].joints[order], file=Path(path)) for key in keys]
     return [names[j] for j in order], labels
 
 
 def refuse_duplicate(first: Label, second: Label) -> None:
-    """Raise unless two labels of one frame are one and the same."""
-    if first is not second:
+    """Raise unless two labels of one frame are one and the same, or copies in two files."""
+    in_one_file = first.file == second.file
+    is_copy = not in_one_file and np.allclose(first.joints, second.joints, 0, 0.01, equal_nan=True)
+    if first is not second and not is_copy:
+        other = first.where.rpartition(", ")[2] if in_one_file else first.where
         raise ValueError(
-            f"{second.where}: frame {second.frame} is a duplicate of "
-            f"{first.where.rpartition(', ')[2]}. Keep one label for each frame of a clip."
+            f"{second.where}: frame {second.frame} is a duplicate of {other}. Keep one label for "
+            "each frame of a clip."
         )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from posegp.datasets.labels import Label, fold, split_image_path
+from posegp.datasets.labels import Label, NotJointsError, fold, split_image_path
 from posegp.datasets.limits import MAX_COORDINATE, check_motion_size
 
 
@@ -31,18 +31,15 @@ def parse_coco(path: str, text: str) -> tuple[list[str], list[Label]]:
         elif own != names:
             raise ValueError(f"{where}: its category has other keypoints. Keep one category.")
         check_motion_size(path, number, len(names))
-        width, height = image.get("width"), image.get("height")
-        known = isinstance(width, int) and isinstance(height, int) and width > 0 and height > 0
-        joints = _joints(where, annotation["keypoints"], len(names))
-        size = (image["width"], image["height"]) if known else None
-        labels.append(Label(where, *split_image_path(image["file_name"]), joints, size))
+        joints, name = _joints(where, annotation["keypoints"], len(names)), image["file_name"]
+        labels.append(Label(where, *split_image_path(name), joints, _size(where, image), name))
     return names, labels
 
 
 def _entries(path: str, document: Any, key: str) -> list[dict[str, Any]]:
     entries = document.get(key) if isinstance(document, dict) else None
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise ValueError(f"{path} is not a COCO keypoints file: it lacks the list {key!r}.")
+        raise NotJointsError(f"{path} is not a COCO keypoints file: it lacks the list {key!r}.")
     return entries
 
 
@@ -61,6 +58,15 @@ def _names(where: str, names: Any) -> list[str]:
     return names
 
 
+def _size(where: str, image: dict[str, Any]) -> tuple[int, int] | None:
+    """An image's (width, height). Tools that do not know it write nothing, null, 0 or -1."""
+    try:
+        width, height = (round(float(image.get(key) or 0)) for key in ("width", "height"))
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{where}: its image's width and height must be numbers.") from None
+    return (width, height) if width > 0 and height > 0 else None
+
+
 def _joints(where: str, keypoints: Any, n_joints: int) -> np.ndarray:
     try:
         triples = np.array(keypoints, dtype=float).reshape(n_joints, 3)
@@ -68,7 +74,9 @@ def _joints(where: str, keypoints: Any, n_joints: int) -> np.ndarray:
         raise ValueError(
             f"{where}: expected {3 * n_joints} numbers, an x, y and visibility for each keypoint."
         ) from None
-    labelled = triples[:, 2] > 0  # an unlabelled point is stored as (0, 0, 0)
+    # An unlabelled point is stored as (0, 0, 0), and by some tools as (0, 0, 1) or with NaN.
+    unplaced = (triples == (0, 0, 1)).all(axis=1) | np.isnan(triples[:, :2]).all(axis=1)
+    labelled = (triples[:, 2] > 0) & ~unplaced
     if not (np.abs(triples[labelled]) <= MAX_COORDINATE).all():
         raise ValueError(f"{where}: a labelled keypoint is not a finite number of sensible size.")
     return np.where(labelled[:, None], triples[:, :2], np.nan)

@@ -2,19 +2,23 @@
 
 import csv
 import re
+import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 import numpy as np
 
 from posegp.datasets.images import SUFFIXES
-from posegp.datasets.labels import Label, fold, split_image_path
+from posegp.datasets.labels import Label, NotJointsError, fold, split_image_path
 from posegp.datasets.limits import MAX_COLUMNS, MAX_COORDINATE, check_limit, check_motion_size
 
 _HEADER_WITHIN = 50  # rows
 _END = "\ud800"  # cannot occur in UTF-8 text
 _GAPS = {"", "-", "nan", "na", "n/a", "#n/a", "null", "none"}
+_NO_PLACE = _GAPS | {"-1", "-1.0"}
+_SUMMARIES = {"total", "totals", "grand_total", "sum", "average", "mean", "count"}
 _FORMULA = tuple("=+-@\t\r")
 _AXIS = re.compile(r"(.*[^\s_])[\s_.-]([xyz])", re.IGNORECASE | re.DOTALL)
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[+-]?[0-9]+)?")
@@ -32,6 +36,8 @@ class _Layout:
     frame: list[int]
     names: list[str]
     joints: np.ndarray  # (J, 2 or 3) column numbers
+    # Columns that may mark a joint as missing: (column, joint, "visible" or "likelihood").
+    flags: list[tuple[int, int, str]] = field(default_factory=list)
 
 
 def as_text(cell: str) -> str:
@@ -50,7 +56,7 @@ def parse_csv(path: str, text: str) -> tuple[list[str], list[Label]]:
     needed = max(*columns, *layout.frame, layout.clip or 0) + 1
     labels: list[Label] = []
     marks = _DecimalMarks()
-    for number, cells in rows:
+    for number, cells in _without_summaries(path, layout, rows):
         where = f"{path}, row {number}"
         if all(cells[column].lower() in _GAPS for column in columns if column < len(cells)):
             continue  # an unlabelled frame, or a note under the table
@@ -61,12 +67,44 @@ def parse_csv(path: str, text: str) -> tuple[list[str], list[Label]]:
             )
         check_motion_size(path, len(labels) + 1, len(layout.names))
         values = np.array([marks.number(where, cells[column]) for column in columns])
-        clip, frame = _frame(where, "/".join(cells[column] for column in layout.frame))
+        values = values.reshape(layout.joints.shape)
+        for column, joint, kind in layout.flags:
+            if column < len(cells) and _is_missing(kind, cells[column], values[joint]):
+                values[joint] = np.nan
+        image = "/".join(cells[column] for column in layout.frame)
+        clip, frame = _frame(where, image)
         if layout.clip is not None:
             clip = _from_text(cells[layout.clip]) or clip
-        labels.append(Label(where, clip, frame, values.reshape(layout.joints.shape)))
+        labels.append(
+            Label(where, clip, frame, values, None, "" if isinstance(frame, int) else image)
+        )
     marks.check()
     return layout.names, labels
+
+
+def _without_summaries(path: str, layout: _Layout, rows: _Rows) -> _Rows:
+    """Leave out a spreadsheet's "Total" row. A name that several rows share is a clip's."""
+    held = defaultdict(list)
+    places = layout.frame if layout.clip is None else [layout.clip, *layout.frame]
+    for number, cells in rows:
+        words = {fold(cells[i]).rstrip(":") for i in places if i < len(cells)} & _SUMMARIES
+        if words:
+            held[min(words)].append((number, cells))
+        else:
+            yield number, cells
+    for word, found in held.items():
+        if len(found) > 1:
+            yield from found
+        else:
+            warnings.warn(f"Left out {path}, row {found[0][0]}: it is a {word}.", stacklevel=2)
+
+
+def _is_missing(kind: str, cell: str, position: np.ndarray) -> bool:
+    """Lightning Pose's `visible` is 0 for unlabelled, 1 for hidden and 2 for seen."""
+    if not _NUMBER.fullmatch(cell.lower()):
+        return False
+    value = float(cell.replace(",", "."))
+    return value < 2 if kind == "visible" else value < 0 or (value == 0 and not position.any())
 
 
 def _rows(
@@ -98,18 +136,22 @@ def _find_header(path: str, text: str) -> tuple[_Layout, _Rows]:
     """Try each separator on the first rows, until one of them reads as a header."""
     for delimiter in ",;\t|":
         lines = (line[0] for line in re.finditer(r".*\n|.+", text))
-        above: list[str] = []
+        above: dict[str, list[str]] = {}  # DeepLabCut's rows, by their titles
         for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
             # One line at a time, so that a stray quote in a title swallows nothing.
             for _, cells in _rows(path, [line.replace("\n", "")], delimiter, number, closed=False):
                 where, keys = f"{path}, row {number}", [fold(cell) for cell in cells]
                 rest = _rows(path, lines, delimiter, number + 1)
-                if "coords" in keys and "x" in keys and "bodyparts" in map(fold, above):
-                    return _deeplabcut_layout(where, above, keys), rest
+                if "coords" in keys and "x" in keys and "bodyparts" in above:
+                    if "individuals" in above:
+                        table = list(rest)
+                        keys = _one_individual(where, above["individuals"], keys, table)
+                        rest = iter(table)
+                    return _deeplabcut_layout(where, above["bodyparts"], keys), rest
                 if "frame" in keys and any(_AXIS.fullmatch(cell) for cell in cells):
                     return _wide_layout(where, cells, keys), rest
-                above = cells
-    raise ValueError(
+                above |= {key: cells for key in ("individuals", "bodyparts") if key in keys}
+    raise NotJointsError(
         f"{path} has no header row like `clip,frame,head_x,head_y` or DeepLabCut's `bodyparts` and "
         "`coords` rows. A COCO file's name must end .json."
     )
@@ -127,6 +169,26 @@ def _wide_layout(where: str, cells: list[str], keys: list[str]) -> _Layout:
     return _Layout(len(cells), clip, [keys.index("frame")], *_pair_up(where, columns))
 
 
+def _one_individual(
+    where: str, owners: list[str], axes: list[str], rows: list[tuple[int, list[str]]]
+) -> list[str]:
+    """The `coords` row, with the columns of unlabelled individuals struck out."""
+    columns = {i: owner for i, owner in enumerate(owners) if axes[i : i + 1] in (["x"], ["y"])}
+    labelled = {
+        owner: None
+        for i, owner in columns.items()
+        if any(i < len(cells) and cells[i].lower() not in _NO_PLACE for _, cells in rows)
+    }
+    animals = [owner for owner in labelled if fold(owner) != "single"]  # its name for landmarks
+    if len(animals) > 1:
+        raise ValueError(
+            f"{where}: several individuals are labelled: {', '.join(animals)}. posegp follows one: "
+            "remove the others' columns."
+        )
+    struck = set(columns.values()) - set(labelled or list(columns.values())[:1])
+    return ["unused" if i < len(owners) and owners[i] in struck else a for i, a in enumerate(axes)]
+
+
 def _deeplabcut_layout(where: str, parts: list[str], axes: list[str]) -> _Layout:
     columns = [
         (i, part, axis)
@@ -136,9 +198,16 @@ def _deeplabcut_layout(where: str, parts: list[str], axes: list[str]) -> _Layout
     if not columns or any(axis in ("x", "y", "z") for axis in axes[len(parts) :]):
         raise ValueError(f"{where}: expected x and y under each of the bodyparts.")
     first = axes.index("coords")  # newer files spread the image's path over three columns
-    is_spread = axes[first + 1 : first + 4] in (["", "", "x"], ["", "", "y"])
+    is_spread = axes[first + 1 : first + 3] == ["", ""] and any(axes[first + 3 : first + 4])
     path_columns = list(range(first, first + (3 if is_spread else 1)))
-    return _Layout(len(axes), None, path_columns, *_pair_up(where, columns))
+    names, joints = _pair_up(where, columns)
+    numbers = {fold(name): j for j, name in enumerate(names)}
+    flags = [
+        (i, numbers[fold(part)], axis)
+        for i, (part, axis) in enumerate(zip(parts, axes, strict=False))
+        if axis in ("visible", "likelihood") and fold(part) in numbers
+    ]
+    return _Layout(len(axes), None, path_columns, names, joints, flags)
 
 
 def _pair_up(where: str, columns: list[tuple[int, str, str]]) -> tuple[list[str], np.ndarray]:

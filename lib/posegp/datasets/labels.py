@@ -3,9 +3,13 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
+
+
+class NotJointsError(ValueError):
+    """A table or JSON file of some other kind."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +22,8 @@ class Label:
         frame: a number counted from 0, or an image's file name.
         joints: (J, 2) or (J, 3), NaN where unlabelled.
         size: the (width, height) of the labelled image, if the file says.
+        image: the labelled image's path as the file gives it, or "".
+        file: the joints file.
     """
 
     where: str
@@ -25,6 +31,8 @@ class Label:
     frame: int | str
     joints: np.ndarray
     size: tuple[int, int] | None = None
+    image: str = ""
+    file: Path = Path()
 
 
 def fold(name: str) -> str:

@@ -1,7 +1,10 @@
 """One way in to the motion capture formats."""
 
 import os
+import warnings
 from pathlib import Path
+
+import numpy as np
 
 from posegp.datasets.acclaim import read_amc
 from posegp.datasets.bvh import read_bvh
@@ -14,7 +17,7 @@ def read_motion(
     skeleton: str | os.PathLike[str] | None = None,
     end_sites: bool = False,
 ) -> Motion:
-    """Read a BVH, AMC or C3D file. Positions are (N, J, 3), in the file's own units and axes.
+    """Read a BVH, AMC or C3D file. Positions are (N, J, 3), in the file's own axes and `units`.
 
     Args:
         path: the file; its extension gives the format.
@@ -30,7 +33,19 @@ def read_motion(
         case ".amc":
             return read_amc(path, None if skeleton is None else Path(skeleton))
         case ".c3d":
-            return read_c3d(path)
+            motion = read_c3d(path)
+            _note_gaps(path, motion)
+            return motion
         case ".asf":
             raise ValueError(f"{path} is only a skeleton. Give the AMC file that moves it.")
     raise ValueError(f"{path} is not a motion file: its name must end .bvh, .amc or .c3d.")
+
+
+def _note_gaps(path: Path, motion: Motion) -> None:
+    counts = np.isnan(motion.positions).any(axis=2).sum(axis=0)
+    if gaps := [f"{name} ({n})" for name, n in zip(motion.names, counts, strict=True) if n]:
+        warnings.warn(
+            f"{path}: markers are missing, and so NaN, in some of its {len(motion.positions)} "
+            f"frames: {', '.join(gaps)}.",
+            stacklevel=3,
+        )

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -137,7 +138,7 @@ class HMAXLayers:
 
 
 @dataclass(repr=False, eq=False)
-class HMAX(FrameTransformer):
+class HMAX(ClassNamePrefixFeaturesOutMixin, FrameTransformer):
     """C2 features: frames (N, H, W[, 3]) to float32 (N, n_patches), each from 0 to 1.
 
     A feature says how well one patch of training image matches anywhere, at any scale. Frames of
@@ -178,6 +179,10 @@ class HMAX(FrameTransformer):
         variance = np.concatenate([patches.ravel() for patches in self.patches_]).var()
         self.sharpness_ = 0.5 / max(float(variance), 1e-8)
         return self
+
+    @property
+    def _n_features_out(self) -> int:
+        return sum(map(len, self.patches_))
 
     def transform(self, X: Any) -> np.ndarray:
         """Describe each frame."""

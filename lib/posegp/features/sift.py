@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import cv2
 import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.utils.validation import check_is_fitted
 
 from posegp._checks import check_number
@@ -80,7 +81,7 @@ def _describe(
 
 
 @dataclass(repr=False, eq=False)
-class SiftGrid(FrameTransformer):
+class SiftGrid(ClassNamePrefixFeaturesOutMixin, FrameTransformer):
     """SIFT descriptors at fixed places: frames (N, H, W[, 3]) to float32 (N, 128 G).
 
     Features reshape to (N, *grid_shape_, 4, 4, 8): grid row and column, cell row and column, and
@@ -129,6 +130,10 @@ class SiftGrid(FrameTransformer):
             (length - (count - 1) * self.step) // 2 + self.step * np.arange(count)
             for length, count in zip(self.shape_, counts, strict=True)
         ]
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.centres_) * CELLS * CELLS * BINS
 
     def transform(self, X: Any) -> np.ndarray:
         """Describe each frame."""

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import cv2
 import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from posegp._checks import check_count
 from posegp._parallel import parallel_map
@@ -81,7 +82,7 @@ def _describe(masks: np.ndarray, first_frame: int, cells: int) -> np.ndarray:
 
 
 @dataclass(repr=False, eq=False)
-class SilhouetteDescriptor(FrameTransformer):
+class SilhouetteDescriptor(ClassNamePrefixFeaturesOutMixin, FrameTransformer):
     """Masks (N, H, W) of any size to float32 (N, 9 cells^2), whatever their position and scale.
 
     Small holes are filled and specks dropped. A grid is centred on the figure and scaled to its
@@ -103,6 +104,10 @@ class SilhouetteDescriptor(FrameTransformer):
         check_frames(X)
         check_count("cells", self.cells, SIDE, "the window's side")
         return self
+
+    @property
+    def _n_features_out(self) -> int:
+        return 9 * self.cells**2
 
     def transform(self, X: Any) -> np.ndarray:
         """Describe each mask. An empty one is an error that names its frame."""

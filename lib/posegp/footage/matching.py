@@ -1,123 +1,124 @@
-"""Pair the labels in a joints file with frames of the clips."""
+"""Find the clip that each label belongs to. Nothing is paired without evidence."""
 
 import re
-import warnings
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PureWindowsPath
 
-import numpy as np
-
-from posegp.datasets.joints import refuse_duplicate
 from posegp.datasets.labels import Label, fold
-from posegp.datasets.video import image_files, read_video
-
-
-@dataclass(frozen=True)
-class LabelledClip:
-    """A clip with its labels by frame number, in rising order."""
-
-    name: str
-    path: Path
-    labels: dict[int, Label]
-
-    def times(self) -> list[int]:
-        """The labelled frames' places in the footage."""
-        # DeepLabCut extracts scattered frames, and puts each one's number in its name.
-        found = [re.fullmatch(r"img([0-9]{1,9})\.png", str(x.frame)) for x in self.labels.values()]
-        numbers = sorted({int(match[1]) for match in found if match})
-        return numbers if len(numbers) == len(found) else list(self.labels)
-
-    def frames(self) -> Iterator[np.ndarray]:
-        """Decode the labelled frames, and stop after the last."""
-        frames = read_video(self.path, select=self.labels, strict=True)
-        for number, label in self.labels.items():
-            if (frame := next(frames, None)) is None:
-                raise ValueError(
-                    f"{label.where}: frame {number} is past the end of {self.path}. Frames are "
-                    "counted from 0."
-                )
-            height, width = frame.shape[:2]
-            if label.size not in (None, (width, height)):
-                raise ValueError(
-                    f"{label.where} was labelled at {label.size} pixels, but the frame in "
-                    f"{self.path} is {width, height}. Give the footage that was labelled."
-                )
-            yield frame
+from posegp.datasets.names import has_hash, split_frame_name, without_hashes
+from posegp.datasets.video import image_files
+from posegp.footage.pictures import LabelledClip, find_image, pair
+from posegp.footage.project import read_crops
+from posegp.footage.sources import FRAMES, say_left_out
 
 
 def match_labels(labels: list[Label], clips: dict[str, Path]) -> list[LabelledClip]:
     """The clips that have labels. Clips or labels without a partner bring a warning."""
-    by_clip: dict[str, list[Label]] = defaultdict(list)
+    owners = _Owners(labels, clips)
+    matched: dict[str, list[Label]] = {name: [] for name in clips}
+    unused: dict[str, Label] = {}
     for label in labels:
-        by_clip[fold(label.clip)].append(label)
-    names = {fold(path.name): name for name, path in clips.items()} | {fold(n): n for n in clips}
-    positions = {name: _positions(path) for name, path in clips.items()}
-
-    matched: dict[str, dict[int, Label]] = {name: {} for name in clips}
-    unused = []
-    for key, group in by_clip.items():
-        name = names.get(key) or names.get(PureWindowsPath(key).name)
-        # The folder in an image's path is only a hint, so it may differ from a lone source's name.
-        is_loose = not key or isinstance(group[0].frame, str)
-        if name is None and is_loose and len(clips) == len(by_clip) == 1:
-            name = next(iter(clips))
-        if name is None and key:
-            unused.append(group[0].clip)
-            continue
-        for label in group:
-            owner = name or _owner(label, positions)
-            number = _number(label, clips[owner], positions[owner])
-            refuse_duplicate(matched[owner].setdefault(number, label), label)
+        if (name := owners.of(label)) in clips:
+            matched[name].append(label)
+        else:
+            unused.setdefault(name, label)
 
     unlabelled = [name for name in clips if not matched[name]]
     if len(unlabelled) == len(clips):
+        image = find_image(labels[0])
+        advice = "A clip is named after its file or folder"
+        if labels[0].image:
+            advice += (
+                f": give that clip, or the images' folder{f' {image.parent}' if image else ''}"
+            )
         raise ValueError(
-            f"{labels[0].where}: the labels are for the clips {_some(unused)}, but the sources are "
-            f"{_some(unlabelled)}. A clip is named after its file or folder."
+            f"{labels[0].where}: the labels are for the clips {_some(list(unused))}, but the "
+            f"sources are {_some(unlabelled)}. {advice}."
         )
-    if unused:
-        warnings.warn(f"Left out labels whose clip was not given: {_some(unused)}.", stacklevel=2)
-    if unlabelled:
-        warnings.warn(f"Left out clips that have no labels: {_some(unlabelled)}.", stacklevel=2)
-    return [LabelledClip(n, clips[n], dict(sorted(m.items()))) for n, m in matched.items() if m]
+    say_left_out("labels whose clip was not given", list(unused))
+    say_left_out("clips that have no labels", unlabelled)
+    crops = cache(read_crops)
+    return [pair(name, clips[name], own, crops) for name, own in matched.items() if own]
 
 
-def _positions(path: Path) -> dict[str, int] | None:
-    """An image folder's frame numbers by file name, in any letter case. None for a video."""
-    if (files := image_files(path)) is None:
-        return None
-    exact = {file.name: number for number, file in enumerate(files)}
-    return {fold(name): number for name, number in exact.items()} | exact
+class _Owners:
+    """Weighs what a label's clip, image and joints file say about the clip that it is from."""
 
+    def __init__(self, labels: list[Label], clips: dict[str, Path]) -> None:
+        self.clips = clips
+        self.names = {
+            fold(spelling): name
+            for name, path in clips.items()
+            for spelling in (path.name, path.name.replace(".", "_"))
+        } | {fold(name): name for name in clips}
+        files = {name: image_files(path) for name, path in clips.items()}
+        self.videos = {name for name in clips if files[name] is None}
+        self.holders: dict[str, list[str]] = defaultdict(list)  # by an image's folded name
+        for name, found in files.items():
+            for key in {fold(file.name) for file in found or ()}:
+                self.holders[key].append(name)
+        images = [label.frame for label in labels if isinstance(label.frame, str)]
+        self.plain = dict(zip(images, without_hashes(images), strict=True))
+        unnamed = {label.file for label in labels if not label.clip}
+        self.by_file = {file: self.names.get(fold(file.stem)) for file in unnamed}
 
-def _owner(label: Label, positions: dict[str, dict[str, int] | None]) -> str:
-    """The one folder that holds the image of a label without a clip."""
-    owners = [name for name, files in positions.items() if fold(str(label.frame)) in (files or {})]
-    if len(owners) != 1:
-        raise ValueError(
-            f"{label.where} does not say which clip it belongs to. Fill in a `clip` column, or "
-            "give a single source."
+    def of(self, label: Label) -> str:
+        """The label's clip: a source's name, or the name of a clip that is not among them."""
+        named = self.names.get(fold(label.clip)) or self.names.get(
+            fold(PureWindowsPath(label.clip).name)
         )
-    return owners[0]
+        if isinstance(label.frame, int):
+            return named or label.clip or self._by_file(label)
+        plain = self.plain[label.frame]
+        hashed = plain != label.frame or has_hash(plain)
+        prefix = split_frame_name(plain)[0]
+        pointed = self.names.get(fold(prefix))
+        # A word run into the number, as in out0042.png, is an extracting tool's and no clip's.
+        is_other = pointed != named and (pointed or (prefix and not plain[len(prefix)].isdigit()))
+        if named in self.videos and is_other and not find_image(label):
+            raise ValueError(
+                f"{label.where}: {label.frame!r} is filed under {named} but named after "
+                f"{prefix}. Give the folder of labelled images as the source."
+            )
+        if named:
+            return named
+        holders = self.holders.get(fold(label.frame), [])
+        if len(holders) > 1 and (image := find_image(label)):
+            holders = [name for name in holders if self.clips[name].samefile(image.parent)]
+        # Every clip has its img001.png, so such a name is evidence only where no folder is given.
+        if len(holders) == 1 and (hashed or not label.clip or self._is_in(label, holders[0])):
+            return holders[0]
+        if hashed and not (pointed and find_image(label)):
+            if len(holders) > 1 or not self.holders:
+                raise ValueError(
+                    f"{label.where}: {label.frame!r} holds a hash, so it names no frame of a "
+                    "video. Give the folder of labelled images as the source."
+                )
+            return label.clip or label.frame
+        if pointed or label.clip:
+            return pointed or label.clip
+        return prefix if prefix and not self.holders else self._by_file(label)
 
+    def _is_in(self, label: Label, clip: str) -> bool:
+        """Whether the label's path leads into this folder, as it may through a link."""
+        return (image := find_image(label)) is not None and self.clips[clip].samefile(image.parent)
 
-def _number(label: Label, path: Path, positions: dict[str, int] | None) -> int:
-    if isinstance(label.frame, int):
-        return label.frame
-    if positions is not None:
-        number = positions.get(label.frame, positions.get(fold(label.frame)))
-        if number is None:
-            raise ValueError(f"{label.where}: there is no image {label.frame!r} in {path}.")
-        return number
-    digits = re.findall(r"[0-9]+", PureWindowsPath(label.frame).stem)
-    if not digits or len(digits[-1]) > 18:
-        raise ValueError(
-            f"{label.where}: {label.frame!r} holds no frame number of {path}. Give the folder of "
-            "labelled images as the source."
-        )
-    return int(digits[-1])
+    def _by_file(self, label: Label) -> str:
+        """The clip of a label that names none."""
+        # DeepLabCut names its predictions after the video and the network.
+        if match := re.match(r"(.+?)(DLC|DeepCut)_", label.file.stem):
+            return self.names.get(fold(match[1]), match[1])
+        if (folder := label.file.absolute().parent).parent.name == FRAMES:
+            return self.names.get(fold(folder.name), folder.name)
+        if name := self.by_file[label.file]:
+            return name
+        if len(self.clips) > 1 or any(self.by_file.values()):
+            raise ValueError(
+                f"{label.where} does not say which clip it belongs to. Fill in a `clip` column, "
+                "name the file after its clip, or give a single source."
+            )
+        return next(iter(self.clips))
 
 
 def _some(names: list[str]) -> str:

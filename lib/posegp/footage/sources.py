@@ -1,32 +1,95 @@
 """Find the clips behind the paths that a user gives, and keep outputs away from them."""
 
 import os
-import re
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from posegp.datasets import images, video
-from posegp.datasets.images import files_in
+from posegp.datasets import images
+from posegp.datasets.decoding import is_video
 from posegp.datasets.labels import fold
+from posegp.datasets.names import natural_key, numbers_in
+from posegp.datasets.video import image_files
 
 PathLike = str | os.PathLike[str]
+FRAMES = "labeled-data"  # a project's folder of extracted frames, with a folder for each video
 
 
-def find_clips(sources: PathLike | Iterable[PathLike]) -> dict[str, Path]:
+def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    """One path or several, as a list."""
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
+
+
+def is_project(path: Path) -> bool:
+    """Whether a path is the folder of a DeepLabCut or Lightning Pose project."""
+    return (path / FRAMES).is_dir()
+
+
+def find_clips(
+    sources: PathLike | Iterable[PathLike], known: Iterable[Path] = ()
+) -> dict[str, Path]:
     """Each clip's path by its name, sorted by name.
 
-    A source is a video, a folder of images, or a folder of either. A clip is named after its file,
-    without the extension, or after its folder.
+    A source is a video, a folder of images, a folder of either, or a project. A clip is named after
+    its file, without the extension, or after its folder. Whatever else a folder holds is named in a
+    warning, but for `known` files, which the caller has a use for.
     """
-    sources = [sources] if isinstance(sources, str | os.PathLike) else sources
+    others = {path.resolve() for path in known}
     found: dict[str, Path] = {}
-    for path in (clip for source in sources for clip in _expand(Path(source))):
+    for path in (clip for source in as_paths(sources) for clip in _clips_in(source, others)):
         earlier = found.setdefault(fold(_name(path)), path)
-        if not earlier.samefile(path):
+        if earlier != path and not earlier.samefile(path):
             raise ValueError(f"{earlier} and {path} have the same clip name. Rename one of them.")
     if not found:
         raise ValueError("Give at least one video or folder of images.")
-    return {_name(found[key]): found[key] for key in sorted(found, key=images.natural_key)}
+    return {_name(found[key]): found[key] for key in sorted(found, key=natural_key)}
+
+
+def _name(path: Path) -> str:
+    """A folder's name, or a file's without its extension."""
+    name = Path(os.path.abspath(path)).name if path.is_dir() else path.stem
+    return name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
+
+
+def _clips_in(source: Path, known: set[Path]) -> list[Path]:
+    if not source.is_dir():
+        image_files(source)  # refuses a path that does not exist
+        return [source]
+    stills, entries = set(images.stills_in(source)), images.visible(source)
+    if project := is_project(source):
+        known = known | {(source / name).resolve() for name in (FRAMES, "videos", "config.yaml")}
+        entries += filter(Path.is_dir, images.visible(source / FRAMES))
+        entries += images.visible(source / "videos") if (source / "videos").is_dir() else []
+    # A broken video stays, to fail aloud when it is read. A project has its frames without it.
+    clips = [
+        path
+        for path in entries
+        if path not in stills and path.is_file()
+        if images.is_stack(path) or is_video(path, or_broken=not project)
+    ]
+    videos = {fold(_name(path)) for path in clips}
+    folders = {path: held for path in entries if path.is_dir() and (held := images.stills_in(path))}
+    # Loose images are either the frames of a clip, or thumbnails and photos beside the clips.
+    if len(stills) > len(clips) + len(folders) and not project:
+        clips, folders = [*clips, source], {source: list(stills)}
+    else:
+        clips += [folder for folder in folders if fold(folder.name) not in videos]
+    if not clips:
+        raise ValueError(f"{source} holds no videos, images or folders of images.")
+
+    opened = [folder for folder in folders if folder in clips or folder.parent.name == FRAMES]
+    used = {*clips, *opened, *(image for folder in opened for image in folders[folder])}
+    entries += [path for folder in opened for path in images.visible(folder)]
+    unused = [p for p in dict.fromkeys(entries) if p not in used and p.resolve() not in known]
+    names = [str(path.relative_to(source)) for path in unused]
+    say_left_out(f"these in {source}, which are not clips", names)
+    return clips
+
+
+def say_left_out(what: str, names: list[str]) -> None:
+    """Warn of everything that goes unused, by name."""
+    if names:
+        warnings.warn(f"Left out {what}: {', '.join(names)}.", stacklevel=2)
 
 
 def frame_numbers(path: PathLike) -> list[int] | None:
@@ -35,38 +98,9 @@ def frame_numbers(path: PathLike) -> list[int] | None:
     Where the names differ only in one number, as `img0000.png` and `img0010.png` do, that is the
     place. Other images count from 0. A video gives None.
     """
-    if (files := video.image_files(Path(path))) is None:
+    if (files := image_files(Path(path))) is None:
         return None
-    pieces = [re.split(r"([0-9]+)", file.stem.casefold()) for file in files]
-    if len({len(name) for name in pieces}) == 1:
-        varying = [column for column in zip(*pieces, strict=True) if len(set(column)) > 1]
-        if len(varying) == 1 and all(re.fullmatch(r"[0-9]{1,9}", piece) for piece in varying[0]):
-            numbers = [int(piece) for piece in varying[0]]
-            if numbers == sorted(set(numbers)):
-                return numbers
-    return list(range(len(files)))
-
-
-def _name(path: Path) -> str:
-    name = Path(os.path.abspath(path)).name if path.is_dir() else path.stem
-    return name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
-
-
-def _expand(path: Path) -> list[Path]:
-    if not path.is_dir():
-        video.image_files(path)  # refuses a path that does not exist
-        return [path]
-    videos, stills = files_in(path, video.SUFFIXES), files_in(path, images.SUFFIXES)
-    if len(stills) > len(videos):  # the fewer kind is taken for strays, such as thumbnails
-        return [path]
-    clips = videos or [
-        folder
-        for folder in path.iterdir()
-        if folder.is_dir() and not folder.name.startswith(".") and files_in(folder, images.SUFFIXES)
-    ]
-    if not clips:
-        raise ValueError(f"{path} holds no videos, images or folders of images.")
-    return clips
+    return numbers_in([file.name for file in files]) or list(range(len(files)))
 
 
 def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:

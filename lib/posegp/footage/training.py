@@ -5,28 +5,36 @@ from collections.abc import Iterable
 import numpy as np
 from tqdm import tqdm
 
-from posegp.footage.labelled import labelled_frames
+from posegp.footage.labelled import LabelledFrames, labelled_frames
 from posegp.footage.sources import PathLike
 from posegp.tracking import PoseTracker
 
 
 def train_from_files(
-    sources: PathLike | Iterable[PathLike], joints: PathLike, tracker: PoseTracker | None = None
+    sources: PathLike | Iterable[PathLike],
+    joints: PathLike | Iterable[PathLike] | None = None,
+    tracker: PoseTracker | None = None,
 ) -> PoseTracker:
     """Fit a tracker on the labelled frames, which are decoded one at a time.
 
     Args:
-        sources: videos, folders of images, or folders of either.
-        joints: a wide CSV, DeepLabCut CSV or COCO JSON file.
+        sources: videos, folders of images, folders of either, or DeepLabCut or Lightning Pose
+            projects.
+        joints: wide CSV, DeepLabCut CSV or COCO JSON files, or folders of them; by default the
+            projects' own.
         tracker: the tracker to fit; `PoseTracker()` by default. It predicts the joints in
             alphabetical order, which its `joint_names_` lists.
     """
-    data = labelled_frames(sources, joints)
+    return train_on(labelled_frames(sources, joints), tracker)
+
+
+def train_on(data: LabelledFrames, tracker: PoseTracker | None = None) -> PoseTracker:
+    """Fit a tracker on frames that are already paired with their labels."""
     never = np.isnan(data.joints).all(axis=(0, 2))
     if never.any():
         raise ValueError(
-            f"{joints} never labels {data.names[never.argmax()]} in these clips. Label it or "
-            "remove it."
+            f"{', '.join(map(str, data.files))} never labels {data.names[never.argmax()]} in these "
+            "clips. Label it or remove it."
         )
     tracker = PoseTracker() if tracker is None else tracker
     quiet = not tracker.progress

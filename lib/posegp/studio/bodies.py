@@ -73,4 +73,4 @@ class Body:
         stature = self.lengths[leg].sum() / np.linalg.norm(bones[0, leg], axis=1).sum()
         bones = unit(bones) * self.lengths[:, None]
         bones[:, 0] = motion.positions[:, 0] * stature  # so that the feet still meet the floor
-        return Motion(NAMES, PARENTS, chain(bones), motion.fps)
+        return Motion(NAMES, PARENTS, chain(bones), motion.fps, "m")

@@ -95,4 +95,4 @@ def retarget(motion: Motion, names: Mapping[str, str] | None = None) -> Motion:
     positions = chain(bones)
     toes = positions[:, [INDEX["l_toe"], INDEX["r_toe"]], 1].min(axis=1)
     positions[..., 1] += SOLE - np.quantile(toes, 0.2)
-    return Motion(NAMES, PARENTS, positions, motion.fps)
+    return Motion(NAMES, PARENTS, positions, motion.fps, "m")

@@ -123,13 +123,13 @@ def pose(angles: Mapping[str, ArrayLike] | None = None, fps: float = 30.0) -> Mo
     toes = positions[:, [INDEX["l_toe"], INDEX["r_toe"]], 1]
     lowest = -0.02 * np.logaddexp(*(-toes.T / 0.02))
     positions[..., 1] += SOLE - lowest[:, None]
-    return Motion(NAMES, PARENTS, positions, fps)
+    return Motion(NAMES, PARENTS, positions, fps, "m")
 
 
 def place(motion: Motion, heading: ArrayLike, shift: ArrayLike = (0.0, 0.0, 0.0)) -> Motion:
     """Turn a motion about the vertical by `heading` degrees, then move it. Both may vary."""
     positions = motion.positions @ rotation(1, heading).mT + np.asarray(shift)[..., None, :]
-    return Motion(motion.names, motion.parents, positions, motion.fps)
+    return Motion(motion.names, motion.parents, positions, motion.fps, motion.units)
 
 
 def face_forward(motion: Motion) -> Motion:
@@ -137,4 +137,4 @@ def face_forward(motion: Motion) -> Motion:
     positions = motion.positions - motion.positions[:, :1]
     across = positions[:, INDEX["l_hip"]] - positions[:, INDEX["r_hip"]]
     heading = np.degrees(np.arctan2(across[:, 2], across[:, 0]))
-    return place(Motion(NAMES, PARENTS, positions, motion.fps), heading)
+    return place(Motion(NAMES, PARENTS, positions, motion.fps, motion.units), heading)
