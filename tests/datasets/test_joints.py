@@ -165,6 +165,11 @@ def test_marks_for_missing_are_gaps(tmp_path, text):
     assert (names, label.frame, label.joints.tolist()) == (["nose"], 1, [[3, 4]])
 
 
+def test_a_mark_for_missing_fills_every_coordinate(tmp_path):
+    _, (label,) = read(tmp_path, "frame,a_x,a_y,a_z\n0,-9999,-9999,-9999\n1,-1,-1,2")
+    assert (label.frame, label.joints.tolist()) == (1, [[-1, -1, 2]])
+
+
 @pytest.mark.parametrize("mark", ["-1, -1, 2", "0, 0, 1", "NaN, NaN, 1", "null, null, 2"])
 def test_coco_marks_for_missing_and_sizes_as_floats(tmp_path, mark):
     text = COCO.replace("21.25, 2, 0, 0, 0", f"21.25, 2, {mark}").replace("64", "64.0")

@@ -120,11 +120,35 @@ def test_an_images_name_may_give_its_clip(tmp_path, videos, pattern):
         "walk/run_frame_003.png",
         "swim/img003.png",
         "walk2_003.png",
+        "walk/swim003.png",
+        "walk/img003c1.png",
+        "walk/img003_crop2.png",
     ],
 )
-def test_a_hash_or_another_name_is_never_guessed_at(tmp_path, videos, image):
+def test_a_hash_a_crop_or_another_name_is_never_guessed_at(tmp_path, videos, image):
     with pytest.raises(ValueError, match=r"a\.csv, row 4.*folder"):
         labelled_frames(videos / "walk.mkv", write_labels(tmp_path / "a.csv", [image]))
+
+
+@pytest.mark.parametrize("image", ["walk/7.png", "walk/out007.png", "scene007.png", "walk_f7.png"])
+def test_an_extracting_tools_word_names_no_clip(tmp_path, videos, image):
+    labels = write_labels(tmp_path / "a.csv", [image])
+    assert shown(labelled_frames(videos / "walk.mkv", labels)) == [("walk", 7)]
+
+
+@pytest.mark.parametrize("row", ["day{0}/walk.mkv,{0}", ",day{0}/walk/img{0}.png"])
+def test_two_clips_of_one_name_are_not_merged(tmp_path, videos, row):
+    labels = tmp_path / "a.csv"
+    labels.write_text(f"clip,frame,a_x,a_y\n{row.format(1)},5,5\n{row.format(2)},5,5")
+    with pytest.raises(ValueError, match=r"row 3: day1/walk.* and day2/walk.* both match"):
+        labelled_frames(videos, labels)
+
+
+@pytest.mark.parametrize("config", ["", "video_sets:\n  a.mp4:\n  walk.mkv:\n    crop:\ncropping:"])
+def test_a_config_may_leave_its_crops_empty(tmp_path, videos, config):
+    labels = extract(tmp_path, "walk", [5])
+    (tmp_path / "config.yaml").write_text(config)
+    assert shown(labelled_frames(videos / "walk.mkv", labels)) == [("walk", 5)]
 
 
 def test_a_joints_file_may_be_named_after_its_clip(tmp_path, videos):

@@ -15,7 +15,7 @@ from posegp.datasets.labels import Label, fold
 from posegp.datasets.limits import read_text
 from posegp.datasets.names import natural_key
 
-_MISSING = (-1, -99, -999, -9999)  # what tools write for both x and y of a joint they did not find
+_MISSING = (-1, -99, -999, -9999)  # what tools write in each coordinate of a missing joint
 
 
 class NoLabelsError(ValueError):
@@ -39,9 +39,8 @@ def read_joints(path: str | os.PathLike[str]) -> tuple[list[str], list[Label]]:
 
     seen: dict[tuple[str, int | str], Label] = {}
     for label in labels:
-        if label.joints.shape[1] == 2:
-            x, y = label.joints.T
-            label.joints[(x == y) & np.isin(x, _MISSING)] = np.nan
+        x = label.joints[:, 0]
+        label.joints[np.isin(x, _MISSING) & (x == label.joints.T).all(axis=0)] = np.nan
         gaps = np.isnan(label.joints)
         if (halves := gaps.any(axis=1) & ~gaps.all(axis=1)).any():
             raise ValueError(

@@ -51,10 +51,10 @@ def numbers_in(names: list[str]) -> list[int] | None:
 def split_frame_name(name: str) -> tuple[str, int | None]:
     """What comes before the frame number in an image's name, and that number.
 
-    `walk_frame_010.png` gives ("walk", 10), and `img010.png` gives ("", 10). A name that does not
-    end in a number gives ("", None).
+    `walk_frame_010.png` gives ("walk", 10). An extracting tool's own word names no clip, so
+    `img010.png` and `out010.png` give ("", 10). A name with no number at its end gives ("", None).
     """
-    word = r"(?:(?<![^\W_])(?:frame|image|img|f))?"
+    word = r"(?:(?<![^\W_])(?:frame|image|img|f(?=[0-9]))|^(?:im|out|output|scene)(?=[0-9]))?"
     stem = PureWindowsPath(name).stem
     match = re.fullmatch(rf"(.*?)[\s_.-]*{word}[\s_.-]*(?<![0-9])0*([0-9]{{1,9}})", stem, re.I)
     return (match[1], int(match[2])) if match else ("", None)

@@ -56,7 +56,8 @@ def labelled_frames(
     if sources and not given and not projects:
         sources[0].stat()  # a mistyped project is not a missing option
         raise ValueError(
-            f"Missing option '--joints': {sources[0]} is no project with a {FRAMES} folder."
+            f"Missing option '--joints': {sources[0]} is no project with a {FRAMES} folder. Give "
+            "the labels, or the project's own folder as the source."
         )
     files = joints_files(given or projects)
     found = find_clips(sources, [*files, *(file.with_suffix(".h5") for file in files)])

@@ -24,6 +24,8 @@ def match_labels(labels: list[Label], clips: dict[str, Path]) -> list[LabelledCl
         else:
             unused.setdefault(name, label)
 
+    for name, own in matched.items():
+        _refuse_namesakes(name, own)
     unlabelled = [name for name in clips if not matched[name]]
     if len(unlabelled) == len(clips):
         image = find_image(labels[0])
@@ -40,6 +42,20 @@ def match_labels(labels: list[Label], clips: dict[str, Path]) -> list[LabelledCl
     say_left_out("clips that have no labels", unlabelled)
     crops = cache(read_crops)
     return [pair(name, clips[name], own, crops) for name, own in matched.items() if own]
+
+
+def _refuse_namesakes(name: str, labels: list[Label]) -> None:
+    """A file that labels day1/cam1 and day2/cam1 labels two clips, of which a source is one."""
+    first: dict[Path, PureWindowsPath] = {}
+    for label in labels:
+        path = PureWindowsPath(label.image).parent if label.image else PureWindowsPath(label.clip)
+        if path.parent.name and not find_image(label):
+            other = first.setdefault(label.file, path)
+            if fold(other.parent.name) != fold(path.parent.name):
+                raise ValueError(
+                    f"{label.where}: {other.as_posix()} and {path.as_posix()} both match the "
+                    f"source {name}. Give each clip a name of its own."
+                )
 
 
 class _Owners:
@@ -74,9 +90,7 @@ class _Owners:
         hashed = plain != label.frame or has_hash(plain)
         prefix = split_frame_name(plain)[0]
         pointed = self.names.get(fold(prefix))
-        # A word run into the number, as in out0042.png, is an extracting tool's and no clip's.
-        is_other = pointed != named and (pointed or (prefix and not plain[len(prefix)].isdigit()))
-        if named in self.videos and is_other and not find_image(label):
+        if named in self.videos and prefix and pointed != named and not find_image(label):
             raise ValueError(
                 f"{label.where}: {label.frame!r} is filed under {named} but named after "
                 f"{prefix}. Give the folder of labelled images as the source."

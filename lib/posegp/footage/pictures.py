@@ -107,9 +107,10 @@ def _pair_with_images(
         if isinstance(number, str):
             found, image = positions.get(number, positions.get(fold(number))), find_image(label)
             if found is None:
-                advice = f" Give {image.parent} as the source." if image else ""
+                advice = f"Give {image.parent} as the source" if image else "Put it back"
                 raise ValueError(
-                    f"{label.where}: there is no image {number!r} in {clip.path}.{advice}"
+                    f"{label.where}: there is no image {number!r} in {clip.path}. {advice}, or "
+                    "remove the label."
                 )
             number = found
             if image and not image.samefile(files[number]):

@@ -13,6 +13,7 @@ from posegp.datasets.limits import read_text
 from posegp.footage.sources import FRAMES, is_project, say_left_out
 
 Box = tuple[int, int, int, int]  # x1, x2, y1, y2
+_MALFORMED = (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError, OverflowError)
 
 
 def project_labels(project: Path) -> list[Path]:
@@ -41,26 +42,17 @@ def read_crops(joints_file: Path) -> dict[str, Box]:
     if path is None or not path.is_file():
         return {}
     try:
-        config = yaml.load(
-            read_text(path), yaml.BaseLoader
-        )  # which builds only text and containers
+        config = yaml.load(read_text(path), yaml.BaseLoader) or {}  # only text and containers
         crops = {
             fold(PureWindowsPath(video).stem): entry["crop"].split(",")
             for video, entry in (config.get("video_sets") or {}).items()
-            if "crop" in entry
+            if entry and entry.get("crop")
         }
         if config.get("cropping", "").lower() == "true":
             crops[""] = [config[key] for key in ("x1", "x2", "y1", "y2")]
         boxes = {clip: [int(float(side)) for side in sides] for clip, sides in crops.items()}
         return {clip: (x1, x2, y1, y2) for clip, (x1, x2, y1, y2) in boxes.items()}
-    except (
-        yaml.YAMLError,
-        AttributeError,
-        LookupError,
-        TypeError,
-        ValueError,
-        OverflowError,
-    ) as error:
+    except _MALFORMED as error:
         raise ValueError(
             f"Cannot read the crops in {path} ({error}). Each video in video_sets needs a line "
             "like `crop: 0, 640, 0, 480`."
