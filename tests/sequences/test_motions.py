@@ -53,7 +53,8 @@ def test_missing_labels_and_blank_frames_do_not_spread():
     model, joints = fitted(truth, guesses, clips, t), guesses[:100].reshape(-1, 2, 2).copy()
     joints[40:43] = np.nan
     assert np.isnan(model(Clip.of(joints.reshape(-1, 4)))).any(axis=1).sum() == 3
-    blocks = smooth_stream([(joints, np.ones((100, 2, 1)))], np.zeros(2), model)
+    clip = joints, np.ones((100, 2, 1)), np.zeros((100, 1)), np.arange(100)
+    blocks = smooth_stream([clip], np.zeros(2), model)
     assert np.isfinite(np.concatenate([block[0] for block in blocks])).all()
 
 

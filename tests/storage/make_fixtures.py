@@ -36,7 +36,7 @@ TABLE_MODELS = {
 }
 TRACKERS = {  # without copies of the frames, which would make the files large
     "tracker_sift": posegp.PoseTracker(augment=False),
-    "tracker_hmax": posegp.PoseTracker(HMAX(n_patches=8), augment=False, refine=False),
+    "tracker_hmax": posegp.PoseTracker(HMAX(n_patches=8), crop=False, augment=False, refine=False),
     "tracker_silhouette": posegp.PoseTracker("silhouette", augment=False),
     "tracker_alt": posegp.PoseTracker("alt", posegp.GPRegressor(), augment=False, refine=False),
 }

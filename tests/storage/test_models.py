@@ -12,8 +12,6 @@ from sklearn.linear_model import LogisticRegression
 import posegp
 from posegp.storage.classes import CLASSES, class_named, name_of
 from posegp.storage.upgrade import upgraded
-from posegp.tracking.following import FollowingView
-from posegp.tracking.views import FixedView, SilhouetteView
 from tests.numeric import assert_close
 from tests.sequences.test_motions import cycles
 from tests.storage.make_fixtures import MODELS, answers, fit
@@ -66,10 +64,10 @@ def test_every_public_model_is_covered():
     assert all(name_of(class_named(name)) == name for name in CLASSES)
 
 
-def test_every_view_is_in_a_stored_tracker():  # a tracker picks one by its data
+def test_every_view_is_in_a_stored_tracker():
     trackers = [posegp.load(path) for path in STORED if path.stem.startswith("tracker")]
-    views = {type(tracker.stages_.view) for tracker in trackers}
-    assert views == {FixedView, FollowingView, SilhouetteView}
+    views = {name_of(type(tracker.stages_.view)) for tracker in trackers}
+    assert views == {name for name in CLASSES if name.endswith("View")}
 
 
 @pytest.fixture

@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from scipy.ndimage import map_coordinates
 from sklearn.gaussian_process.kernels import RBF
 
+from posegp.features.cells import patches
 from posegp.sequences.calibration import calibrate
 from posegp.tracking import copies
-from posegp.tracking.cells import patches
 from posegp.tracking.copies import altered_copy
 from posegp.tracking.sparse import JITTER, fit_sparse, relevant_directions
 from posegp.tracking.spread import ErrorModel
 from posegp.tracking.timing import choose_smoothing, smooth_stream
-from posegp.tracking.views import cut
+from posegp.tracking.views import cut, turning
 
 
 def spot(shape, centre, width):
@@ -70,12 +70,13 @@ def test_relevant_directions_find_the_mixture_that_matters():
         assert lengths[1] < 0.3 * lengths[0]
 
 
-@given(st.floats(0.4, 7), st.floats(-3, 3), st.floats(0.7, 1.4))
-def test_a_window_knows_its_place_in_the_frame(scale, offset, stretch):
+@given(st.floats(0.4, 7), st.floats(-3, 3), st.floats(0.7, 1.4), st.floats(-3, 3))
+def test_a_window_knows_its_place_in_the_frame(scale, offset, stretch, angle):
     centre = np.array([151.3, 120.6])
     frame = spot((241, 333), centre, 2 + 2 * scale)
-    window, place = cut(frame, centre + offset, scale * np.array([60 * stretch, 50]), (50, 60))
-    found = (place[:2] + place[2:] * centroid(window)) * (333, 241) - 0.5
+    sides = scale * np.diag([60 * stretch, 50]) @ turning(angle)
+    window, place = cut(frame, centre + offset, sides, (50, 60))
+    found = np.r_[centroid(window), 1] @ place * (333, 241) - 0.5
     np.testing.assert_allclose(found, centre, atol=0.1 + 0.05 * scale)
 
 
@@ -84,7 +85,7 @@ def test_a_copys_joints_move_with_its_picture(seed, silhouette):
     joints = np.array([[25.0, 44.0], [np.nan, np.nan]])
     rng = np.random.default_rng(seed)
     with patch.object(copies, "DAMAGED", 0):  # a bite would move the spot's middle
-        copy, moved = altered_copy(spot((80, 64), joints[0], 2.2), joints, silhouette, rng)
+        copy, moved, _ = altered_copy(spot((80, 64), joints[0], 2.2), joints, silhouette, rng)
     np.testing.assert_allclose(moved[0], centroid(copy), atol=0.8)
     assert np.isnan(moved[1]).all()
 
@@ -92,7 +93,7 @@ def test_a_copys_joints_move_with_its_picture(seed, silhouette):
 def test_patches_are_bilinear_samples():
     rng = np.random.default_rng(0)
     maps, shares = rng.random((2, 7, 9, 1), np.float32), rng.uniform(-0.2, 1.2, (6, 2))
-    for found, (x, y) in zip(patches(maps, np.ones(6, int), shares), shares, strict=True):
+    for found, (x, y) in zip(patches(maps, np.ones(6, int), shares, 5), shares, strict=True):
         where = np.mgrid[-2:3, -2:3] + np.array([7 * y - 0.5, 9 * x - 0.5])[:, None, None]
         expected = map_coordinates(maps[1, ..., 0], where, order=1, mode="nearest")
         np.testing.assert_allclose(found, expected.ravel(), atol=1e-6)
@@ -129,10 +130,11 @@ def test_time_is_counted_in_video_frames():
 @pytest.mark.parametrize("size", [1, 20, 64, 150])
 def test_smoothing_in_blocks_is_smoothing_the_whole(size):
     joints, relative = np.random.default_rng(0).random((2, 201, 1, 2))
-    blocks = ((joints[i : i + size], relative[i : i + size] + 0.5) for i in range(0, 201, size))
+    clip = joints, relative + 0.5, np.zeros((201, 4)), np.r_[:90, 95:206]
+    blocks = ([part[i : i + size] for part in clip] for i in range(0, 201, size))
     streamed, whole = (
         np.concatenate([block[0] for block in smooth_stream(source, np.array([3.0]))])
-        for source in (blocks, [(joints, relative + 0.5)])
+        for source in (blocks, [clip])
     )
     np.testing.assert_allclose(streamed, whole, atol=1e-4)
     assert whole.std() < 0.6 * joints.std()

@@ -19,10 +19,10 @@ from posegp.cli.options import PATH, jobs_option
 @click.option("-o", "--output", required=True, type=PATH, help="The model file to write.")
 @click.option(
     "--features",
-    type=click.Choice(["sift", "hmax", "silhouette", "alt"]),
+    type=click.Choice(["sift", "pretrained", "hmax", "silhouette", "alt"]),
     default="sift",
     show_default=True,
-    help="The first two are for video, the others for masks.",
+    help="The first three are for video, the others for masks. pretrained downloads a network.",
 )
 @jobs_option
 def train(

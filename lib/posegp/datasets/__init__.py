@@ -7,6 +7,7 @@ from posegp.datasets.containers import Motion, Recording
 from posegp.datasets.downloads import data_folder, download
 from posegp.datasets.humaneva import load_humaneva
 from posegp.datasets.joints import read_joints, write_joints
+from posegp.datasets.mice import load_mice
 from posegp.datasets.motion import read_motion
 from posegp.datasets.splits import split_by_chunk, split_by_clip
 from posegp.datasets.tables import load_motorcycle, load_oil_flow
@@ -23,6 +24,7 @@ __all__ = [
     "load_bbc_pose",
     "load_cmu",
     "load_humaneva",
+    "load_mice",
     "load_motorcycle",
     "load_oil_flow",
     "load_weizmann",

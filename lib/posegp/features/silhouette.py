@@ -1,6 +1,7 @@
 """A silhouette's outline and bulk, described in a window that follows its centre and size."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import cv2
@@ -56,6 +57,7 @@ def centre_figure(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return resize(window, (SIDE, SIDE)), np.append(corner + np.array([left, top]) - 1, scale)
 
 
+@lru_cache(maxsize=64)
 def pooling(length: int, cells: int) -> np.ndarray:
     """Weights (cells, length) that average one side of an image over overlapping cells."""
     offsets = (np.arange(length) + 0.5) * cells / length - (np.arange(cells)[:, None] + 0.5)

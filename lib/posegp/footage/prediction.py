@@ -1,6 +1,5 @@
 """Run a tracker over footage of any length, writing its answers as they come."""
 
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -108,23 +107,9 @@ def _track(tracker: PoseTracker, path: Path) -> Iterator[tuple[np.ndarray, np.nd
     masks = tracker.reads_masks
 
     def frames() -> Iterator[np.ndarray]:
-        for number, frame in enumerate(read_video(path)):
-            if number == 0:
-                _check_aspect(tracker, path, frame)
+        for frame in read_video(path):
             blank.append(is_blank(frame, masks))
             yield frame
 
     for joints, std in tracker.track(frames()):
         yield joints, std, blank.popleft()
-
-
-def _check_aspect(tracker: PoseTracker, path: Path, frame: np.ndarray) -> None:
-    """Frames of another shape may be the same view squeezed, which is fine, or a crop of it."""
-    height, width = frame.shape[:2]
-    gaps = [abs(width / height / aspect - 1) for aspect in tracker.aspects_]
-    if gaps and min(gaps) > 0.03 and not tracker.reads_masks:
-        warnings.warn(
-            f"{path} is {width}x{height}, another shape than the training clips. It is read as the "
-            "same view, stretched: if it was cropped or padded, the joints will be wrong.",
-            stacklevel=2,
-        )

@@ -21,6 +21,7 @@ ADDED: dict[int, dict[str, State]] = {
         "Weighting": {"mixing": None},
     },
     3: {
+        "Describer": {"exposed": False},
         "EnsembleGPRegressor": {
             "repeats_": None,
             "loss": None,
@@ -59,9 +60,13 @@ ADDED: dict[int, dict[str, State]] = {
             "standardize_": None,
             "n_merged_": None,
         },
-        "PoseTracker": {"joint_names_": None, "n_clips_": None, "aspects_": ()},
-        "Refiner": {"steps": 4, "context": 0.8},
+        "PoseTracker": dict.fromkeys(
+            ("joint_names_", "n_clips_", "n_bunches_", "joint_errors_", "joint_cover_", "doubtful_")
+        )
+        | {"range_": 0.0},
+        "Refiner": {"steps": 4, "context": 0.8, "exposed": False},
         "SMARegressor": {"n_dropped_": None},
+        "Stages": {"halve": False, "network": None, "finder": None, "visibility": None},
         "Timing": {"n_guesses": 4},
     },
 }
@@ -119,6 +124,10 @@ def _neighbors(state: State) -> None:
 
 def _stages(state: State) -> None:
     state["error_model"] = class_named("ErrorModel")(*state.pop("signs"), (-1.5, 3.0))
+    describer, refiner = state["describer"], state["refiner"]
+    sides = describer.__dict__.pop("sides")  # the close look read the describer's cells
+    if refiner is not None:
+        refiner.__dict__.update(sides=sides, gains=describer.gains)
 
 
 def _renamed(key: str, old: Any, new: Any) -> Callable[[State], None]:

@@ -1,5 +1,6 @@
-"""From windows to what the two stages read: features, and maps of cells."""
+"""From windows to the features that the first guess reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,14 +13,24 @@ from posegp._scaling import Scaler
 from posegp.ensemble.held_out import Loss, Rows
 from posegp.ensemble.weighting import choose_scaling
 from posegp.features import HMAX, AltMoments, SilhouetteDescriptor
+from posegp.features.cells import cell_maps, channel_gains
+from posegp.features.frames import resize
 from posegp.features.silhouette import describe_windows
-from posegp.tracking.cells import SIDES, cell_maps, channel_gains
+from posegp.tracking.views import frame_size, window_shape
 
-NAMED = {"sift": None, "hmax": HMAX, "silhouette": SilhouetteDescriptor, "alt": AltMoments}
+CELL = 8  # pixels
+GRID, DEPTH = 9, 24  # the cells along each side of a network's map, and the channels, that are read
+NAMED = {
+    "sift": None,
+    "pretrained": None,
+    "hmax": HMAX,
+    "silhouette": SilhouetteDescriptor,
+    "alt": AltMoments,
+}
 
 
 def as_transformer(features: Any) -> Any:
-    """An unfitted transformer for the tracker's `features` setting; None stands for "sift"."""
+    """An unfitted transformer for the tracker's `features` setting; None stands for cells."""
     if isinstance(features, str) and features in NAMED:
         kind = NAMED[features]
         return kind and kind()
@@ -37,48 +48,38 @@ def reads_masks(transformer: Any) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Describer:
-    """Features by a fitted transformer or, without one, the coarse cells themselves.
-
-    Attributes:
-        gains: a factor for each channel of the cells.
-        sides: the sizes of cell that are needed, coarsest first.
-    """
+    """Features by a fitted transformer or, without one, coarse cells, with `gains` by channel."""
 
     transformer: Any
     scaler: Scaler | None
     gains: np.ndarray
-    sides: tuple[int, ...]
+    exposed: bool = True
 
     @classmethod
     def fit(
-        cls,
-        transformer: Any,
-        windows: np.ndarray,
-        poses: np.ndarray,
-        fold: np.ndarray,
-        refine: bool,
+        cls, transformer: Any, windows: np.ndarray, poses: np.ndarray, fold: np.ndarray
     ) -> "Describer":
-        """Learn from the training windows. The second stage needs both sizes of cell."""
+        """Learn from the training windows."""
         rows = thin(len(windows), 200)
         sample, Y = windows[rows], poses[rows].reshape(len(rows), -1)
-        gains = channel_gains(cell_maps(sample, SIDES[:1])[0])
-        sides = SIDES if refine else SIDES[: transformer is None]
         if transformer is None:
-            return cls(None, None, gains, sides)
-        plain = cls(transformer.fit(windows), None, gains, sides)
+            return cls(None, None, channel_gains(cell_maps(sample, (CELL,), True)[0]))
+        plain = cls(transformer.fit(windows), None, np.empty(0))
         Y = np.ma.masked_invalid(Y).anom(axis=0).filled(0)
-        known, loss = Rows(plain(sample)[0], Y, fold[rows]), Loss(np.ones(Y.shape[1]), 1)
+        known, loss = Rows(plain(sample), Y, fold[rows]), Loss(np.ones(Y.shape[1]), 1)
         return replace(plain, scaler=choose_scaling(known, loss, try_ranks=False).scaler)
 
-    def __call__(self, windows: np.ndarray) -> list[np.ndarray]:
-        """Float32 features (N, D), followed by the maps of cells."""
-        maps = [m * self.gains for m in cell_maps(windows, self.sides)] if self.sides else []
+    def __call__(self, windows: np.ndarray, deep: Sequence[Any] = (None,)) -> np.ndarray:
+        """Float32 features (N, D). A network's `deep` maps, if any, stand beside the cells."""
         if self.transformer is None:
-            X = maps[0]
+            X = cell_maps(windows, (CELL,), self.exposed)[0] * self.gains
         elif type(self.transformer) is SilhouetteDescriptor:  # these windows are its own
             X = describe_windows(windows, self.transformer.cells)
         else:
             X = np.asarray(self.transformer.transform(windows), dtype=float)
             check_finite(X, "The transformer's output")
         X = X.reshape(len(windows), -1)
-        return [(self.scaler(X) if self.scaler else X).astype(np.float32, copy=False), *maps]
+        if deep[0] is not None:
+            coarse = (resize(m[..., :DEPTH], window_shape(frame_size(m), GRID)) for m in deep)
+            X = np.hstack([X, [m.ravel() for m in coarse]])
+        return (self.scaler(X) if self.scaler else X).astype(np.float32, copy=False)

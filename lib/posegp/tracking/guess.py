@@ -1,7 +1,7 @@
 """The first stage: a whole window's features to a whole pose.
 
-Each fitting function also returns held-out poses and novelties, for every row as predicted
-without that row's fold. The later stages learn from those, never from in-sample fits.
+Each fitting function returns a guess without each fold in turn, and last the one that has seen them
+all. The later stages learn from held-out guesses, never from in-sample fits.
 """
 
 from dataclasses import dataclass
@@ -37,10 +37,10 @@ class Guess:
     gate: LabelScores | None = None
     sharpness: float = 4.0
 
-    def predict(self, X: np.ndarray) -> tuple[np.ndarray, ...]:
+    def predict(self, X: np.ndarray, fold: int | None = None) -> tuple[np.ndarray, ...]:
         """Poses (N, P) and novelties (N,)."""
         Z = X if self.directions is None else X @ self.directions
-        poses, novelty = self.gp.from_similarity(k := self.gp.similarity(Z))
+        poses, novelty = self.gp.from_similarity(k := self.gp.similarity(Z), fold)
         if self.gate is not None:
             weights = softmax(self.sharpness * self.gate(k), axis=1)
             poses = np.einsum("nt,tnp->np", weights, [e.predict(Z)[0] for e in self.experts])
@@ -70,25 +70,23 @@ def fit_guess(
     experts: bool,
     rng: np.random.Generator,
     n_jobs: int | None,
-) -> tuple[Guess, np.ndarray, np.ndarray]:
+) -> list[Guess]:
     """Fit one GP, then a second on the directions that the first one uses, and local experts."""
     gp = fit_sparse(X, [Y], fold, POINTS, WIDTH, NOISE, rng)[0]
-    rough, novelty = gp.predict(X, fold)
     if not (relevance or experts):
-        return Guess(gp, None, []), rough, novelty
+        return [Guess(gp, None, [])] * len(gp.weights)
     # Directions are learned from labels, so each fold needs its own, and its own second fit.
     seen = [fold != f for f in range(len(gp.weights))]
     maps: Any = relevant_directions(gp, X, fold, RANK, rng) if relevance else [None] * len(seen)
-    filled, count = np.where(np.isnan(Y), rough, Y), experts * default_count(len(X))
+    filled, count = (
+        np.where(np.isnan(Y), gp.predict(X, fold)[0], Y),
+        experts * default_count(len(X)),
+    )
     tasks = (
         (X[rows], directions, Y[rows], filled[rows], count, seed)
         for rows, directions, seed in zip(seen, maps, rng.spawn(len(seen)), strict=True)
     )
-    *others, final = parallel_map(_focused, tasks, n_jobs, "threads")
-    poses = np.empty(Y.shape)
-    for f, other in enumerate(others):
-        poses[fold == f], novelty[fold == f] = other.predict(X[fold == f])
-    return final, poses, novelty
+    return parallel_map(_focused, tasks, n_jobs, "threads")
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +97,7 @@ class CustomGuess:
     columns: list[np.ndarray]
     usual: np.ndarray
 
-    def predict(self, X: np.ndarray) -> tuple[np.ndarray, ...]:
+    def predict(self, X: np.ndarray, fold: int | None = None) -> tuple[np.ndarray, ...]:
         """Poses (N, P) and novelties (N,), which are all alike."""
         poses = np.tile(self.usual, (len(X), 1))
         for model, columns in zip(self.models, self.columns, strict=True):
@@ -121,15 +119,11 @@ def _custom(
 
 def fit_custom(
     model: Any, X: np.ndarray, Y: np.ndarray, fold: np.ndarray, n_jobs: int | None
-) -> tuple[CustomGuess, np.ndarray, np.ndarray]:
+) -> list[CustomGuess]:
     """Fit clones of a multi-output regressor.
 
     If its `fit` takes `groups` it gets the folds, which keep a frame's copies together.
     """
     seen = [fold != f for f in range(fold.max() + 2)]
     tasks = ((model, X[rows], Y[rows], fold[rows], np.nanmean(Y, axis=0)) for rows in seen)
-    *others, final = parallel_map(_custom, tasks, n_jobs)
-    poses = np.empty(Y.shape)
-    for f, other in enumerate(others):
-        poses[fold == f] = other.predict(X[fold == f])[0]
-    return final, poses, np.ones(len(Y))
+    return parallel_map(_custom, tasks, n_jobs)

@@ -5,6 +5,7 @@ frame.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
@@ -41,24 +42,27 @@ class FoldedGP:
         """The kernel (N, M) between rows and inducing points, in float32."""
         return self.kernel.from_distances(sq_distances(X - self.centre, self.points))
 
-    def predict(self, X: np.ndarray, fold: np.ndarray | None = None) -> tuple[np.ndarray, ...]:
+    def predict(self, X: np.ndarray, fold: Any = None) -> tuple[np.ndarray, ...]:
         """Means (N, P), and novelty (N,): the squared scaled distance to the nearest point.
 
-        Given each row's `fold`, both are worked out as if that fold had never been seen.
+        Given the rows' `fold`, or each one's, both are as if that fold had never been seen.
         """
         return self.from_similarity(self.similarity(X), fold)
 
-    def from_similarity(
-        self, k: np.ndarray, fold: np.ndarray | None = None
-    ) -> tuple[np.ndarray, ...]:
-        if fold is None:
+    def from_similarity(self, k: np.ndarray, fold: Any = None) -> tuple[np.ndarray, ...]:
+        if fold is None or len(self.weights) == 1:
             means = k @ self.weights[-1] + self.offsets[-1]
         else:
-            means = np.empty((len(k), self.offsets.shape[1]))
+            means, fold = np.empty((len(k), self.offsets.shape[1])), np.broadcast_to(fold, len(k))
             for f in np.unique(fold):
                 means[fold == f] = k[fold == f] @ self.weights[f] + self.offsets[f]
             k = k * (fold[:, None] != self.homes)
         return means, -2 * np.log(np.maximum(k.max(axis=1), 1e-20))
+
+
+def draw(odds: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Up to `count` different rows, by their odds."""
+    return np.argsort(rng.exponential(size=len(odds)) / odds)[:count]
 
 
 def column_patterns(Y: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -87,16 +91,17 @@ def fit_sparse(
     width: float,
     noise: float,
     rng: np.random.Generator,
+    odds: np.ndarray | float = 1.0,
 ) -> list[FoldedGP]:
     """From float32 X (N, D) to each of the `targets` (N, P), in which NaN is a missing value.
 
     The GPs share their points and kernel. `fold` (N,) numbers each row's fold from 0, or is None.
     `width` is the length scale, in root-mean-square distances between rows, and `noise` a share of
-    the signal's variance.
+    the signal's variance. `odds` (N,) weights each row's chance of being an inducing point.
     """
     count, folded = 1 if fold is None else fold.max() + 1, fold is not None
     fold = np.zeros(len(X), int) if fold is None else fold
-    chosen, centre = rng.permutation(len(X))[:n_points], X.mean(axis=0)
+    chosen, centre = draw(np.broadcast_to(odds, len(X)), n_points, rng), X.mean(axis=0)
     points = X[chosen] - centre
     length = width * max(np.sqrt(2 * np.vdot(points, points) / len(points)), 1e-6)
     kernel = Kernel(float(length), noise=noise)

@@ -3,41 +3,47 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import effective_n_jobs
 
 from posegp._parallel import parallel_map
 from posegp.features.frames import BLOCK
+from posegp.features.pretrained import Pretrained
 from posegp.tracking.describe import Describer
+from posegp.tracking.finder import Finder
 from posegp.tracking.guess import CustomGuess, Guess
-from posegp.tracking.intake import each_frame, is_blank, with_colour
+from posegp.tracking.intake import each_frame, glance, is_blank, with_colour
 from posegp.tracking.refine import Refiner
-from posegp.tracking.spread import ErrorModel
-from posegp.tracking.views import Cut, SilhouetteView, View, frame_size, into_frame
+from posegp.tracking.spread import ErrorModel, Visibility, with_chance
+from posegp.tracking.views import (
+    SilhouetteView,
+    View,
+    frame_size,
+    halved,
+    halved_places,
+    into_frame,
+)
 
-CutAndSize = tuple[Cut | None, np.ndarray]  # a frame's window and place (None if blank); its size
 
+class Estimates(NamedTuple):
+    """What is known of N frames, each on its own. A blank frame has NaN joints.
 
-def second_look(
-    refiner: Refiner | None,
-    maps: list[np.ndarray],
-    poses: np.ndarray,
-    novelty: np.ndarray,
-    fold: np.ndarray | None = None,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Refine poses (N, J, d), and gather each joint's warning signs (N, J, C).
-
-    The signs are how unlike the training data the window is, how unlike it the joint's patch is,
-    and how far the two stages disagree.
+    Attributes:
+        joints: (N, J, d); 2D joints are in shares of the frame.
+        relative: (N, J, 1) how many times its usual error to expect of each joint.
+        scale: (N, 1, d) the size of a window's pixel, in the joints' units.
+        visible: (N, J) the chance that each joint is in view.
+        size, glance: each frame's width and height (N, 1, 2), and its `glance`.
     """
-    signs = [np.broadcast_to(novelty[:, None] + 0.01, poses.shape[:2])]
-    if refiner is not None:
-        refined, strangeness = refiner(maps, poses, fold)
-        signs += [strangeness + 0.01, np.linalg.norm(refined - poses, axis=2) + 0.5]
-        poses = refined
-    return poses, np.stack(signs, axis=2)
+
+    joints: np.ndarray
+    relative: np.ndarray
+    scale: np.ndarray
+    visible: np.ndarray
+    size: np.ndarray
+    glance: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,45 +53,92 @@ class Stages:
     Attributes:
         colour: whether it was trained on RGB frames.
         shape: a pose's (J, d).
+        halve: whether the view's window has twice the pixels a side that joints are counted in.
+            Only the network and the close look see them all.
     """
 
     view: View
     colour: bool
+    shape: tuple[int, ...]
+    halve: bool
+    network: Pretrained | None
     describer: Describer
     guess: Guess | CustomGuess
-    refiner: Refiner | None
-    error_model: ErrorModel
-    shape: tuple[int, ...]
+    finder: Finder | None = None
+    refiner: Refiner | None = None
+    error_model: ErrorModel | None = None
+    visibility: Visibility | None = None
 
-    def estimates(self, frames: Iterable[Any], n_jobs: int | None) -> Iterator[list[np.ndarray]]:
-        """For each block: joints, relative errors, the windows' scales and the frames' sizes.
+    def look(self, windows: np.ndarray, fold: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """`find`, then `refine`. Given a `fold`, every stage answers as if it had never seen it."""
+        deep = deep_maps(self.network, windows)
+        return self.refine(windows, deep, *self.find(windows, deep, fold), fold)
 
-        2D joints and scales are in shares of the frame. Blank frames give NaN. Only one frame is
-        held at full size at a time.
+    def find(
+        self, windows: np.ndarray, deep: list[Any], fold: int | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Poses (N, J, d), and each joint's warning signs (N, J, C), which grow with doubt.
+
+        The first sign is how unlike the training data the window is.
         """
+        windows = halved(windows) if self.halve else windows
+        poses, novelty = self.guess.predict(self.describer(windows, deep), fold)
+        poses = poses.reshape(-1, *self.shape).astype(float)
+        signs = [np.broadcast_to(novelty[:, None] + 0.01, poses.shape[:2])]
+        if self.finder is not None:
+            found, more = self.finder(windows, deep, poses, fold)
+            poses, signs = found, [*signs, *more, _moved(poses, found)]
+        return poses, np.stack(signs, axis=2)
+
+    def refine(
+        self, windows: np.ndarray, deep: list[Any], poses: np.ndarray, signs: np.ndarray, fold: Any
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The poses after a close look, with two more signs: strange patches, and long moves."""
+        if self.refiner is None:
+            return poses, signs
+        refined, novelty = self.refiner(windows, deep, poses, fold)
+        return refined, np.dstack([signs, novelty + 0.01, _moved(poses, refined)])
+
+    def estimates(self, frames: Iterable[Any], n_jobs: int | None) -> Iterator[Estimates]:
+        """Block by block. Only one frame is held at full size at a time."""
         cuts = self._cuts(frames)
         blocks = iter(lambda: list(islice(cuts, BLOCK)), [])
         while tasks := [(block,) for block in islice(blocks, effective_n_jobs(n_jobs))]:
             yield from parallel_map(self._estimate, tasks, n_jobs, "threads")
 
-    def _cuts(self, frames: Iterable[Any]) -> Iterator[CutAndSize]:
+    def _cuts(self, frames: Iterable[Any]) -> Iterator[tuple]:
         masks = isinstance(self.view, SilhouetteView)
         for frame in each_frame(frames, masks):
             cut = None if is_blank(frame, masks) else self.view(with_colour(frame, self.colour))
-            yield cut, frame_size(frame)
+            yield cut, frame_size(frame)[None], glance(frame) * (np.nan if cut is None else 1)
 
-    def _estimate(self, cuts: list[CutAndSize]) -> list[np.ndarray]:
+    def _estimate(self, block: list[tuple]) -> Estimates:
+        cuts, sizes, glances = zip(*block, strict=True)
         n, (n_joints, d) = len(cuts), self.shape
         joints, relative, scale = (
             np.full((n, *shape), np.nan) for shape in ((n_joints, d), (n_joints, 1), (1, d))
         )
-        seen = {row: cut for row, (cut, _) in enumerate(cuts) if cut is not None}
-        if seen:
-            rows, (windows, places) = list(seen), map(np.array, zip(*seen.values(), strict=True))
-            X, *maps = self.describer(windows)
-            poses, novelty = self.guess.predict(X)
-            poses = poses.reshape(-1, n_joints, d).astype(float)
-            poses, signs = second_look(self.refiner, maps, poses, novelty)
-            joints[rows], scale[rows] = into_frame(poses, places)
-            relative[rows] = self.error_model(signs)
-        return [joints, relative, scale, np.array([size for _, size in cuts])[:, None]]
+        visible = np.full((n, n_joints), float(self.visibility is None))
+        if rows := [row for row, cut in enumerate(cuts) if cut is not None]:
+            windows, places = map(np.array, zip(*(cuts[row] for row in rows), strict=True))
+            poses, signs = self.look(windows)
+            joints[rows], scale[rows] = into_frame(poses, halved_places(places, self.halve))
+            relative[rows], visible[rows] = self.judge(signs)
+        return Estimates(joints, relative, scale, visible, np.array(sizes), np.array(glances))
+
+    def judge(self, signs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each joint's relative error (N, J, 1), and its chance (N, J) of being in view."""
+        assert self.error_model is not None
+        if self.visibility is None:
+            return self.error_model(signs), np.ones(signs.shape[:2])
+        visible = self.visibility(signs)
+        return self.error_model(with_chance(signs, visible)), visible
+
+
+def deep_maps(network: Pretrained | None, windows: np.ndarray) -> list[Any]:
+    """The network's map of each window, or None for each."""
+    return [network and network(window) for window in windows]
+
+
+def _moved(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(after - before, axis=2) + 0.5

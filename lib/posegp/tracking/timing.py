@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
+from scipy.ndimage import maximum_filter
 
 from posegp.sequences.motions import Clip, Motions
 from posegp.sequences.smoothing import choose_strength, smooth
 
 REACH = 32  # frames further apart than this say nothing about each other
+CUT = 2  # times the neighbouring changes of the picture
 
 
 def _smooth_joints(joints: np.ndarray, relative: np.ndarray, strength: np.ndarray) -> np.ndarray:
@@ -75,7 +77,7 @@ def _settle(
 ) -> np.ndarray:
     """Smooth, recall the training movements, then draw straight lines through the blank frames."""
     seen = np.flatnonzero(np.isfinite(joints[:, 0, 0]))
-    if not len(seen):
+    if not len(seen) or len(joints) == 1:
         return joints
     path = _smooth_joints(joints, relative, strength).reshape(len(joints), -1)
     columns = (motions(Clip.of(path)) if motions else path)[seen].T
@@ -83,21 +85,39 @@ def _settle(
     return np.transpose(lines).reshape(joints.shape)
 
 
+def links(glances: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Whether (N - 1,) each frame runs on into the next, with no gap in `times` and no cut.
+
+    At a cut the picture changes far more than in the two steps on either side.
+    """
+    steps = np.nan_to_num(np.linalg.norm(np.diff(glances, axis=0), axis=1))
+    around = maximum_filter(steps, footprint=[1, 1, 0, 1, 1], mode="constant")
+    noise = np.sqrt(glances.shape[1]) / 2  # half a grey level
+    return (np.diff(times) == 1) & ((steps <= CUT * around + noise) | (len(steps) < 2))
+
+
 def smooth_stream(
     blocks: Iterable[Sequence[np.ndarray]], strength: np.ndarray, motions: Motions | None = None
 ) -> Iterator[tuple[np.ndarray, ...]]:
-    """Smooth blocks of (joints, relative, ...), lagging `REACH` frames and remembering as many."""
+    """Smooth blocks of (joints, relative, ..., glances, times), lagging `REACH` frames.
+
+    Each block that comes out ends with one more array: whether each frame had a neighbour.
+    """
+
+    def settled(rows: slice) -> tuple[np.ndarray, ...]:
+        linked = links(*held[-2:])
+        runs = np.split(np.arange(len(linked) + 1), np.flatnonzero(~linked) + 1)
+        paths = [_settle(held[0][run], held[1][run], strength, motions) for run in runs]
+        joined = np.r_[linked, False] | np.r_[False, linked]
+        return tuple(part[rows] for part in (np.concatenate(paths), *held[1:], joined))
+
     held: list[np.ndarray] = []
     sent = 0  # the leading rows of `held` that have gone out already
     for block in blocks:
-        held = (
-            [np.concatenate(pair) for pair in zip(held, block, strict=True)] if held else [*block]
-        )
+        held = [np.concatenate(p) for p in zip(held, block, strict=True)] if held else [*block]
         ready = len(held[0]) - REACH
         if ready > sent:
-            yield tuple(
-                a[sent:ready] for a in (_settle(held[0], held[1], strength, motions), *held[1:])
-            )
+            yield settled(slice(sent, ready))
             held, sent = [a[max(ready - REACH, 0) :] for a in held], min(ready, REACH)
     if held:
-        yield tuple(a[sent:] for a in (_settle(held[0], held[1], strength, motions), *held[1:]))
+        yield settled(slice(sent, None))

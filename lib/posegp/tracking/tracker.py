@@ -1,8 +1,9 @@
 """`PoseTracker`: the stages, put together."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import count, islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,54 +12,43 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
-from posegp._checks import check_choice
-from posegp._folds import fold_numbers
+from posegp._checks import check_choice, list_rows
 from posegp._parallel import one_thread
 from posegp.features.frames import BLOCK
 from posegp.sequences.calibration import calibrate
 from posegp.tracking.baselines import held_out_poses
-from posegp.tracking.describe import Describer, as_transformer, reads_masks
-from posegp.tracking.guess import CustomGuess, Guess, fit_custom, fit_guess
-from posegp.tracking.intake import (
-    Labelled,
-    check_clips,
-    read_labelled,
-)
-from posegp.tracking.refine import fit_refiner
-from posegp.tracking.spread import ErrorModel
-from posegp.tracking.stages import Stages, second_look
+from posegp.tracking.describe import as_transformer, reads_masks
+from posegp.tracking.doubts import bunches, doubtful, folds
+from posegp.tracking.intake import check_clips, check_times, read_labelled
 from posegp.tracking.timing import choose_motions, choose_smoothing, smooth_stream
-from posegp.tracking.training import choose_view, mean_distance, training_rows
-from posegp.tracking.views import (
-    SilhouetteView,
-    cut_all,
-    frame_size,
-    into_frame,
-    into_window,
-)
+from posegp.tracking.training import Training
+from posegp.tracking.views import into_frame
 
 SWITCHES = ("crop", "augment", "relevance", "refine", "smooth")
-FOLDS = 4
-ROWS, CUSTOM_ROWS = 7000, 1500  # training rows, copies included; fewer for parts of unknown speed
+SLIP = 8  # pixels of the window: a 2D label that is nearer than this to the answer is not doubted
+HIDDEN = 0.3, 0.7  # as a joint's chance falls through these, its interval grows to all its range
+PRESENT = 0.2, 0.7  # as the likeliest joint's chance falls through these, the subject is given up
 
 
 @dataclass(repr=False, eq=False)
 class PoseTracker(BaseEstimator):
     """Frames (N, H, W[, 3]) to joints (N, J, 2 or 3), each with its uncertainty.
 
-    The tracker cuts a small window around the person, guesses the whole pose from it with a
-    Gaussian process, corrects each 2D joint from a close look at it, and smooths over time. How
-    far to trust each step, and the width of the intervals, are learned on held-out clips.
+    The tracker finds the subject, guesses the whole pose from a window round it, scores each place
+    there for each 2D joint, lets the pose choose among the peaks, looks closely, and smooths over
+    time. All are Gaussian processes. How far to trust each step, which joints are in view, and the
+    width of the intervals are learned on held-out clips.
 
     Args:
-        features: "sift" (SIFT's cells, with colour) or "hmax" for video; "silhouette" or "alt" for
-            masks; or a transformer of images, which is given the windows.
+        features: for video, "sift" (SIFT's cells, with colour), "pretrained" (those and a frozen
+            network's, which is downloaded) or "hmax"; for masks, "silhouette" or "alt"; or a
+            transformer of images, which is given the windows.
         regressor: a multi-output regressor for the first guess, in place of our GPs.
         n_jobs: threads to work on.
-        crop: look only at the person. Masks are always cropped.
+        crop: look only at the subject. Masks are always cropped.
         augment: train on shifted, scaled, bent and relit copies too; some masks get holes.
         relevance: learn which mixtures of features move the pose, and ignore the others.
-        refine: add a second stage. For 2D joints it is a close look at each, kept where it helps.
+        refine: go on from the first guess. 2D joints are found one by one, and looked at closely.
             3D joints have no place in the picture to look at, and get local experts instead.
         smooth: use time where it helps: smooth each joint, and recall the training movements.
         random_state: seeds the copies and the inducing points.
@@ -67,10 +57,13 @@ class PoseTracker(BaseEstimator):
     Attributes:
         validation_: the mean joint error on held-out clips of "PoseTracker", "k-NN" and
             "mean pose", in the joints' units.
-        rows_: the rows that were learned from: labelled, not blank, and at most 10,000.
+        joint_errors_, joint_cover_: (J,) each joint's held-out error, and the share of its held-out
+            coordinates that its 90% intervals hold.
+        doubtful_: (K, 2) the row and the joint of each label that looks wrong.
+        rows_: the rows that were learned from: labelled, not blank or repeated, at most 10,000.
         labelled_: (J,) False for a joint that had no label at all, and is predicted as NaN.
-        n_axes_, n_clips_, aspects_: of the training data: 2 or 3, its clips, and its frames' widths
-            over their heights.
+        n_axes_, n_clips_, n_bunches_: of the training data: 2 or 3, its clips, and its runs of
+            neighbouring labels.
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
@@ -99,7 +92,8 @@ class PoseTracker(BaseEstimator):
         Args:
             frames: an array, or any iterable of images of any sizes. It is read once, and only a
                 small copy of each labelled frame is kept.
-            joints: (N, J, 2) as x, y in each frame's pixels, or (N, J, 3); NaN where unlabelled.
+            joints: (N, J, 2) as x, y in each frame's pixels, or (N, J, 3). A row of NaN is
+                unlabelled; in any other row, NaN says that the joint is hidden.
             groups: (N,) each frame's clip; by default all are one clip.
             times: (N,) each frame's number in its clip, when frames have been left out.
             names: (J,) the joints' names, kept as `joint_names_`.
@@ -114,11 +108,22 @@ class PoseTracker(BaseEstimator):
             raise ValueError(f"names has {len(names)} entries for {data.joints.shape[1]} joints.")
         labelled = np.isfinite(data.joints).any(axis=(0, 2))
         data = replace(data, joints=data.joints[:, labelled])
-        with one_thread(), tqdm(desc="Fitting", total=3, disable=not self.progress) as bar:
-            self._fit(data, transformer, bar.update)
-        self.rows_, self.labelled_ = data.rows, labelled
-        self.joint_names_ = None if names is None else list(names)
-        self.n_clips_, self.aspects_ = len(np.unique(data.clips)), data.aspects
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        training = Training(self, data, folds(data.clips, data.times), rng)
+        with one_thread():
+            for step in tqdm(training.steps(), "Fitting", disable=not self.progress):
+                step()
+            self.stages_, self.labelled_ = training.stages, labelled
+            self._validate(training)
+        self.rows_, self.joint_names_ = data.rows, None if names is None else list(names)
+        self.n_clips_ = len(np.unique(data.clips))
+        self.n_bunches_ = int(bunches(data.clips, data.times)[-1] + 1)
+        if len(self.doubtful_):
+            warnings.warn(
+                f"Doubtful labels in {list_rows(np.unique(self.doubtful_[:, 0]))}: they lie far "
+                "from where the other labels put those joints. `doubtful_` lists them.",
+                stacklevel=2,
+            )
         return self
 
     @property
@@ -130,120 +135,123 @@ class PoseTracker(BaseEstimator):
         """Whether the frames are silhouettes."""
         return reads_masks(as_transformer(self.features))
 
-    def _fit(self, data: Labelled, transformer: Any, tick: Callable[[], Any]) -> None:
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        n, masks, n_jobs = len(data.frames), reads_masks(transformer), self.n_jobs
-        fold = fold_numbers(n, data.clips, FOLDS)
-        view = SilhouetteView() if masks else choose_view(data.frames, data.joints, fold, self.crop)
-        windows, places = cut_all(view, data.frames)
-        refine, experts = (self.refine and data.joints.shape[2] == d for d in (2, 3))
-        poses = into_window(data.joints, places)
-        describer = Describer.fit(transformer, windows, poses, fold, refine)
-        quick = self.regressor is None and (masks or transformer is None)
-        n_rows = self.augment * (ROWS if quick else CUSTOM_ROWS)
-        poses, X, *maps = training_rows(windows, poses, describer, masks, n_rows, rng, n_jobs)
-        Y, folds = poses.reshape(len(X), -1), np.resize(fold, len(X))
-        tick()
-
-        guess: Guess | CustomGuess
-        if self.regressor is None:
-            guess, guessed, novelty = fit_guess(X, Y, folds, self.relevance, experts, rng, n_jobs)
-        else:
-            guess, guessed, novelty = fit_custom(self.regressor, X, Y, folds, n_jobs)
-        guessed, refiner = guessed.reshape(poses.shape), None
-        tick()
-
-        if refine:
-            size = frame_size(windows[0])
-            refiner = fit_refiner(maps, size, poses, guessed, folds, n, rng, n_jobs)
-        held_out, signs = second_look(refiner, maps, guessed[:n], novelty[:n], fold)
-        error_model = ErrorModel.fit(signs, held_out - poses[:n])
-        self.stages_ = Stages(
-            view, windows.ndim == 4, describer, guess, refiner, error_model, poses.shape[1:]
-        )
-        smoothed = self._calibrate(data, fold, *into_frame(held_out, places), error_model(signs))
-        error = partial(_error, data)
-        near = (held_out_poses(X[:n], Y[:n], fold, k).reshape(held_out.shape) for k in (1, 3, 10))
-        self.validation_ = {
-            "PoseTracker": error(smoothed),
-            "k-NN": min(error(into_frame(pose, places)[0]) for pose in near),
-            "mean pose": error(held_out_poses(X[:n], data.joints, fold, None)),
-        }
-        tick()
-
-    def _calibrate(
-        self,
-        data: Labelled,
-        fold: np.ndarray,
-        alone: np.ndarray,
-        scale: np.ndarray,
-        relative: np.ndarray,
-    ) -> np.ndarray:
-        """Learn the smoothing and the spreads from held-out joints, and return them smoothed."""
-        truth = data.joints
-        self.strength_, self.motions_, smoothed = np.zeros(truth.shape[1]), None, alone
+    def _validate(self, training: Training) -> None:
+        """Learn the smoothing and the spreads from the held-out joints, and score them."""
+        data, fold, relative = training.data, training.fold, self.stages_.judge(training.signs)[0]
+        alone, scale = into_frame(training.poses, training.places)
+        wrong = doubtful(training.poses - training.truth, relative, SLIP * training.flat)
+        truth, smoothed = np.where(wrong[..., None], np.nan, data.joints), alone
+        self.strength_, self.motions_ = np.zeros(truth.shape[1]), None
         if self.smooth:
-            self.strength_, smoothed = choose_smoothing(
-                alone, relative, truth, data.clips, data.times
-            )
-            self.motions_, smoothed = choose_motions(
-                smoothed, truth, data.clips, data.times, fold, partial(_error, data)
-            )
+            order = data.clips, data.times
+            self.strength_, smoothed = choose_smoothing(alone, relative, truth, *order)
+            self.motions_, smoothed = choose_motions(smoothed, truth, *order, fold, data.error)
         self.std_ = np.array(
             [calibrate((p - truth) / (scale * relative)) for p in (alone, smoothed)]
         )
         widest = np.nanstd(truth, axis=0) + 3 * self.std_[0] * scale.mean(axis=0)
         self.usual_ = np.array([np.nanmean(truth, axis=0), widest])  # for frames that show nothing
-        return smoothed
 
-    def predict(self, frames: Iterable[Any], groups: Any = None, return_std: bool = False) -> Any:
+        X, poses, places = training.X, training.examples.poses, training.places
+        self.range_ = np.sqrt(2 * np.nanvar(poses, axis=0).mean(axis=1, keepdims=True))
+        near = (held_out_poses(X, poses.reshape(len(X), -1), fold, k) for k in (1, 3, 10))
+        self.validation_ = {
+            "PoseTracker": data.error(smoothed),
+            "k-NN": min(data.error(into_frame(p.reshape(poses.shape), places)[0]) for p in near),
+            "mean pose": data.error(held_out_poses(X, data.joints, fold, None)),
+        }
+        inside = np.abs(smoothed - data.joints) <= 1.645 * self.std_[1] * scale * relative
+        self.joint_errors_, self.joint_cover_ = np.full((2, len(self.labelled_)), np.nan)
+        self.joint_errors_[self.labelled_] = np.nanmean(data.distances(smoothed), axis=0)
+        self.joint_cover_[self.labelled_] = inside.sum((0, 2)) / np.isfinite(data.joints).sum(
+            (0, 2)
+        )
+        rows, joints = np.nonzero(wrong)
+        found = np.c_[data.rows[rows], np.flatnonzero(self.labelled_)[joints]]
+        self.doubtful_ = np.unique(np.vstack([found, data.misplaced]), axis=0)
+
+    def predict(
+        self,
+        frames: Iterable[Any],
+        groups: Any = None,
+        return_std: bool = False,
+        return_visible: bool = False,
+        times: Any = None,
+    ) -> Any:
         """Joints (N, J, d) for an array or any iterable of frames, in those frames' pixels.
 
-        Given each frame's clip in `groups` (N,), a clip's frames are taken as consecutive and
-        smoothed; otherwise each frame stands alone. With `return_std` the spreads (N, J, d) come
-        too, and `joints ± 1.645 std` is a 90% interval.
+        Args:
+            groups, times: (N,) each frame's clip, and its number there. Given either, consecutive
+                frames are smoothed, but never across a cut; otherwise each frame stands alone.
+            return_std: add the spreads (N, J, d). `joints ± 1.645 std` is a 90% interval.
+            return_visible: add, last, the chance (N, J) that each joint is in view.
         """
         check_is_fitted(self, "rows_")
         blocks = list(self.stages_.estimates(frames, self.n_jobs))
         if not blocks:
             raise ValueError("There are no frames to predict. Was the iterator used up already?")
         found = [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
-        if groups is not None:
-            clips = check_clips(groups, len(found[0]))
-            order = np.argsort(clips, kind="stable")
+        joined = np.zeros(n := len(found[0]), bool)
+        if groups is not None or times is not None:
+            clips = check_clips(np.zeros(n) if groups is None else groups, n)
+            found.append(check_times(times, clips))
+            order = np.lexsort([found[-1], clips])
             for rows in np.split(order, np.flatnonzero(np.diff(clips[order])) + 1):
                 pieces = np.split(rows, range(BLOCK, len(rows), BLOCK))  # as `track` sees them
-                clip = self._in_time([a[r] for a in found] for r in pieces)
-                found[0][rows] = np.concatenate([block[0] for block in clip])
-        joints, std = self._finish(found, smoothed=groups is not None)
-        return (joints, std) if return_std else joints
+                clip = list(self._in_time([a[r] for a in found] for r in pieces))
+                found[0][rows], joined[rows] = (
+                    np.concatenate([b[k] for b in clip]) for k in (0, -1)
+                )
+        joints, std, visible = self._finish([*found, joined])
+        extras = [std] * return_std + [visible] * return_visible
+        return (joints, *extras) if extras else joints
 
-    def track(self, frames: Iterable[Any]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield joints (J, d) and their spreads (J, d) for each frame of one clip, in order.
+    def track(
+        self, frames: Iterable[Any], times: Any = None, return_visible: bool = False
+    ) -> Iterator[tuple[np.ndarray, ...]]:
+        """Yield joints (J, d), spreads (J, d) and, if asked, chances (J,) for one clip's frames.
 
         Frames are read about a hundred ahead, and memory does not grow with the video. A blank
-        frame gets the joints between its neighbours', and a wide spread.
+        frame gets the joints between its neighbours', and a wide spread. `times` yields each
+        frame's number.
         """
         check_is_fitted(self, "rows_")
-        for block in self._in_time(self.stages_.estimates(frames, self.n_jobs)):
-            yield from zip(*self._finish(block, smoothed=True), strict=True)
+        numbers = count() if times is None else iter(times)
+
+        def timed(block: Sequence[np.ndarray]) -> list[np.ndarray]:
+            own = list(islice(numbers, n := len(block[0])))
+            return [*block, check_times(own, np.zeros(n, int))]
+
+        for block in self._in_time(map(timed, self.stages_.estimates(frames, self.n_jobs))):
+            yield from zip(*self._finish(block)[: 2 + return_visible], strict=True)
+
+    def score(self, frames: Iterable[Any], joints: Any) -> float:
+        """Minus the mean distance to the labelled joints, so that higher is better."""
+        found = self.predict(frames)
+        if np.shape(joints) != found.shape:
+            raise ValueError(f"joints must have shape {found.shape}, got {np.shape(joints)}.")
+        return -float(np.nanmean(np.linalg.norm(found - joints, axis=2)))
 
     def _in_time(self, blocks: Iterable[list[np.ndarray]]) -> Iterator[tuple[np.ndarray, ...]]:
         return smooth_stream(blocks, self.strength_, self.motions_)
 
-    def _finish(self, found: Sequence[np.ndarray], smoothed: bool) -> np.ndarray:
-        """From `Stages.estimates` to joints and spreads in the user's units: (2, N, J, d)."""
-        joints, relative, scale, size = found
+    def _finish(self, found: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """From `Estimates`, and which were smoothed, to the user's joints, spreads and chances."""
+        joints, relative, scale, visible, size, *_, smoothed = found
         joints = np.where(np.isnan(joints), self.usual_[0], joints)
+        std = self.std_[smoothed.astype(int)] * relative * scale
+        # A hidden joint may be anywhere that the body allows.
+        std = np.maximum(std, np.interp(visible, HIDDEN, (1, 0))[..., None] * self.range_ * scale)
+        # With nobody in view, the joints may be wherever the subject has ever been.
+        lost = np.interp(visible.max(axis=1), PRESENT, (1, 0))[:, None, None]
+        widest = np.hypot(self.usual_[1], joints - self.usual_[0])
         std = np.where(
-            np.isnan(relative), self.usual_[1], self.std_[int(smoothed)] * relative * scale
+            np.isnan(std), self.usual_[1], np.fmax(std, std ** (1 - lost) * widest**lost)
         )
         if joints.shape[2] == 2:
             joints, std = joints * size - 0.5, std * size
         result = np.full((2, len(joints), len(self.labelled_), joints.shape[2]), np.nan)
         result[:, :, self.labelled_] = joints, std
-        return result
-
-
-def _error(data: Labelled, joints: np.ndarray) -> float:
-    return mean_distance((joints - data.joints) * data.units)
+        chances = np.zeros(result.shape[1:3])
+        chances[:, self.labelled_] = visible
+        return [*result, chances]
