@@ -1,7 +1,6 @@
 """Body pose from images with Gaussian processes."""
 
-from importlib import import_module
-from typing import Any
+from posegp._lazy import lazy_names
 
 __version__ = "0.3.0"
 
@@ -23,14 +22,7 @@ _HOMES = {
     "save": "storage",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"posegp.{_HOMES[name]}"), name)
-    if name in ("datasets", "features", "studio"):
-        return import_module(f"posegp.{name}")
-    raise AttributeError(f"module 'posegp' has no attribute {name!r}")
+__getattr__ = lazy_names(__name__, _HOMES | dict.fromkeys(["datasets", "features", "studio"], ""))
 
 
 def __dir__() -> list[str]:

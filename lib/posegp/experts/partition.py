@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.cluster import KMeans
 from sklearn.utils import check_random_state
 
 from posegp._arrays import nearest, thin
@@ -29,6 +28,8 @@ def choose_centers(poses: np.ndarray, count: int, how: str, random_state: Any) -
     distinct = rng.permutation(np.unique(sample.round(6), axis=0))
     if how == "random" or len(distinct) <= count:
         return distinct[:count]
+    from sklearn.cluster import KMeans  # slow to import, and only fitting needs it
+
     with one_thread():
         means = KMeans(count, n_init=3, random_state=rng).fit(sample).cluster_centers_
     return distinct[np.unique(assign(means, distinct))]

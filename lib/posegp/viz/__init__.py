@@ -3,9 +3,7 @@
 The widgets (`posegp.viz.widgets`) need the `course` extra, so they are imported on first use.
 """
 
-from importlib import import_module
-from typing import Any
-
+from posegp._lazy import lazy_names
 from posegp.viz.exercises import exercise, quiz
 from posegp.viz.output import say, show
 from posegp.viz.skeleton import draw_image, draw_skeleton, draw_skeleton_3d
@@ -35,9 +33,4 @@ __all__ = [
     "say",
     "show",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name in _WIDGETS:
-        return getattr(import_module(f"posegp.viz.{_WIDGETS[name]}"), name)
-    raise AttributeError(f"module 'posegp.viz' has no attribute {name!r}")
+__getattr__ = lazy_names(__name__, _WIDGETS)
