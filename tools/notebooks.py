@@ -59,9 +59,9 @@ def notebook_of(script: Path) -> Path:
     return ROOT / "notebooks" / f"{script.stem}.ipynb"
 
 
-def count_widgets(source: str) -> int:
+def count_widgets(source: str, calls: str = r"viz\.explore|label_frames") -> int:
     """How many widgets a script or a cell shows."""
-    return len(re.findall(r"^(viz\.explore|label_frames)\(", source, re.MULTILINE))
+    return len(re.findall(rf"^({calls})\(", source, re.MULTILINE))
 
 
 def read_script(script: Path) -> NotebookNode:

@@ -26,10 +26,22 @@ def fails(capsys, *arguments):
 def test_help_loads_no_numerical_library():
     command = [sys.executable, "-X", "importtime", "-m", "posegp", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert all(
-        name in result.stdout for name in ("download", "lab", "predict", "reproduce", "train")
-    )
+    commands = {"download", "evaluate", "lab", "predict", "reproduce", "suggest", "train"}
+    assert commands <= set(result.stdout.split())
     assert "numpy" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [
+        ("suggestions", {"sklearn"}),
+        ("prediction", {"scipy.io", "sklearn.cluster"}),
+    ],
+)
+def test_a_command_loads_only_what_it_needs(module, unwanted):
+    code = f"import sys, posegp.cli, posegp.footage.{module}; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "av" in loaded and not unwanted & loaded
 
 
 def test_lab_copies_the_course_but_never_over_a_notebook(tmp_path, monkeypatch, capsys):

@@ -1,5 +1,8 @@
-"""`posegp train` and `posegp predict`, from files to files."""
+"""`posegp train`, `evaluate` and `predict`, from files to files."""
 
+import re
+import signal
+import sys
 import tracemalloc
 from contextlib import chdir, redirect_stdout
 from io import StringIO
@@ -14,7 +17,9 @@ from PIL import Image
 import posegp
 from posegp.cli import main
 from posegp.datasets import read_joints, read_video, write_joints
-from posegp.footage import predict_files, prediction
+from posegp.footage import overlay, predict_files
+from posegp.footage.models import learned_frames
+from posegp.footage.outputs import check_replaceable
 from tests.media import moving_dots, write_video
 
 
@@ -32,6 +37,7 @@ def project(tmp_path_factory):
     with chdir(folder), redirect_stdout(StringIO()) as report:
         main(["train", "clips", "--joints", "joints.csv", "-o", "model.posegp", "-j", "1"])
     (folder / "report.txt").write_text(report.getvalue())
+    (folder / "notes").write_text("mine")
     return folder
 
 
@@ -62,8 +68,8 @@ def test_predict_at_another_resolution_across_blank_frames(tmp_path, capsys):
     for number, frame in enumerate(frames):
         Image.fromarray(frame).save(folder / f"{number + 1}.png")
     (folder / "21.png").write_bytes(b"")
-    out, overlay = tmp_path / "out.csv", tmp_path / "out.mp4"
-    main(["predict", "model.posegp", str(folder), "-o", str(out), "--overlay", str(overlay), "-j1"])
+    out, video = tmp_path / "out.csv", tmp_path / "out.mp4"
+    main(["predict", "model.posegp", str(folder), "-o", str(out), "--overlay", str(video), "-j1"])
 
     table = pd.read_csv(out)
     assert list(table)[:6] == [
@@ -83,29 +89,40 @@ def test_predict_at_another_resolution_across_blank_frames(tmp_path, capsys):
     ]
     assert suggested and not {12, 20} & set(suggested)
 
-    with av.open(str(overlay)) as container:
+    with av.open(str(video)) as container:
         assert (container.streams[0].name, container.streams[0].pix_fmt) == ("h264", "yuv420p")
-    assert overlay.read_bytes().index(b"moov") < overlay.read_bytes().index(b"mdat")
-    drawn = list(read_video(overlay))
+    assert video.read_bytes().index(b"moov") < video.read_bytes().index(b"mdat")
+    drawn = list(read_video(video))
     assert len(drawn) == 30
     x, y = predicted(out)[25, 1].round().astype(int)
     assert drawn[25][y, x, 0] + 30 < drawn[25][y, x, 2]  # the second joint's blue, on a white hand
 
 
-def test_footage_of_another_shape_brings_a_warning(tmp_path):
-    video = write_video(tmp_path / "square.mp4", moving_dots(3)[0][:, :, :48].copy())
-    with pytest.warns(UserWarning, match="48x48, another shape"):
-        predict_files(posegp.load("model.posegp"), video, tmp_path / "out.csv")
+def test_evaluate_scores_fresh_labels_and_draws_the_worst(tmp_path, capsys):
+    truth = moving_dots(20, start=200, scale=2)[1]
+    labels, picture = tmp_path / "fresh.csv", tmp_path / "worst.png"
+    write_joints(labels, ["=head", "hand"], [("new", n, truth[n]) for n in range(0, 20, 8)])
+    for _ in range(2):  # the second run replaces the first's picture
+        main(["evaluate", "model.posegp", "new.mp4", f"--joints={labels}", f"-o{picture}", "-j1"])
+    alone = posegp.load("model.posegp").predict(list(read_video("new.mp4"))[::8])
+    error = float(re.search(r"in pixels: ([\d.]+)\.", capsys.readouterr().out)[1])
+    assert error == pytest.approx(np.linalg.norm(alone - truth[::8], axis=2).mean(), rel=0.3)
+    assert Image.open(picture).width > 1000
 
 
-def test_the_shortlist_holds_the_highest_separate_peaks():
-    shortlist, t = prediction.Shortlist(2), np.arange(200)
-    doubt = sum(
-        height * np.exp(-(((t - at) / 3) ** 2)) for at, height in [(30, 2), (90, 1), (150, 3)]
-    )
-    for frame in t:
-        shortlist.offer("clip", frame, doubt[frame])
-    assert shortlist.table()["frame"].tolist() == [150, 30]
+def test_scattered_images_are_not_smoothed_as_neighbours(tmp_path):
+    frames = moving_dots(100, start=200, scale=2)[0][::20]
+    for number, frame in enumerate(frames):
+        Image.fromarray(frame).save(tmp_path / f"img{200 * number:04}.png")
+    main(["predict", "model.posegp", str(tmp_path), "-o", str(tmp_path / "out.csv"), "-j1"])
+    alone = posegp.load("model.posegp").predict(frames)
+    np.testing.assert_allclose(predicted(tmp_path / "out.csv"), alone, atol=0.05)
+
+
+def test_a_saved_model_may_be_replaced_and_remembers_what_was_labelled():
+    check_replaceable("model.posegp", "model", force=False)
+    labelled = {(clip, frame) for clip in "abc" for frame in range(0, 40, 2)}
+    assert learned_frames(posegp.load("model.posegp")) == labelled
 
 
 def test_memory_does_not_grow_with_the_video(tmp_path):
@@ -119,18 +136,15 @@ def test_memory_does_not_grow_with_the_video(tmp_path):
     assert peaks[1] < 1.1 * peaks[0]
 
 
-def test_an_interrupted_run_leaves_the_earlier_files(tmp_path, monkeypatch, capsys):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_terminated_run_leaves_the_earlier_files_and_no_litter(tmp_path, monkeypatch, capsys):
     outputs = [tmp_path / "out.csv", tmp_path / "out.mp4"]
     for path in outputs:
         path.write_text("earlier")
-    monkeypatch.setattr(prediction, "draw_joints", interrupt)
+    monkeypatch.setattr(overlay, "draw_joints", lambda *_: signal.raise_signal(signal.SIGTERM))
+    options = ["-o", str(outputs[0]), f"--overlay={outputs[1]}", "--force"]
     with pytest.raises(SystemExit, match="130"):
-        main(
-            ["predict", "model.posegp", "new.mp4", "-o", str(outputs[0]), f"--overlay={outputs[1]}"]
-        )
+        main(["predict", "model.posegp", "new.mp4", *options])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"] * 2
     assert "Interrupted" in capsys.readouterr().err
 
@@ -147,6 +161,14 @@ def test_an_interrupted_run_leaves_the_earlier_files(tmp_path, monkeypatch, caps
         ("train clips --joints joints.csv -o joints.csv", "also an input"),
         ("train clips --joints joints.csv -o clips/a.mkv", "also an input"),
         ("train new.mp4 --joints joints.csv -o out", "the sources are new"),
+        ("train clips --joints joints.csv -o out.csv", "ending .posegp"),
+        ("train clips --joints joints.csv -o notes", "not posegp's own model"),
+        ("evaluate model.posegp new.mp4", "Missing option '--joints'"),
+        ("evaluate model.posegp clips --joints joints.csv -o out", "ending .png"),
+        ("suggest gone.mp4", "gone.mp4 does not exist"),
+        ("predict model.posegp new.mp4 -o joints.csv", "--force"),
+        ("predict model.posegp new.mp4 -o out --overlay clips/a.mkv", "ending .mp4"),
+        ("predict model.posegp new.mp4 -o out.h5 --force", "ending .csv"),
         ("predict joints.csv new.mp4 -o out", "not a posegp model"),
         ("predict model.posegp joints.csv -o out", "joints.csv is not a video"),
         ("predict model.posegp new.mp4 -o model.posegp", "also an input"),

@@ -12,9 +12,9 @@ import jupytext
 import pytest
 from playwright.sync_api import expect
 
+from tests.course.jupyter import errors, opened, run_all, until, write_notebook
 from tools.notebooks import SCRIPTS, count_widgets, notebook_of, pictures
 
-ERRORS = '[data-mime-type$="jupyter.stderr"], [data-mime-type$="jupyter.error"]'
 DIGEST = """async (image) => {
     await image.decode();
     const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight).getContext("2d");
@@ -22,48 +22,6 @@ DIGEST = """async (image) => {
     const { data } = canvas.getImageData(0, 0, image.naturalWidth, image.naturalHeight);
     return new Uint32Array(await crypto.subtle.digest("SHA-1", data)).join();
 }"""
-
-
-def until(page, condition, arg=None, timeout=None):
-    """Wait for a condition in the page. A dialog, which would wait for ever, is a failure."""
-    dialog = "document.querySelector('.jp-Dialog')"
-    either = f"(arg) => {dialog} || ({condition})(arg)"
-    page.wait_for_function(either, arg=arg, polling=50, timeout=timeout)
-    assert page.locator(".jp-Dialog").all_text_contents() == []
-
-
-@contextmanager
-def opened(page, lab, name):
-    page.goto(f"{lab['url']}lab/workspaces/{name}/tree/notebooks/{name}.ipynb?token={lab['token']}")
-    until(
-        page,
-        """() => {
-            const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
-            return kernel?.connectionStatus === "connected" && kernel.status === "idle";
-        }""",
-    )
-    page.locator("#jupyterlab-splash").wait_for(state="detached")
-    try:
-        yield
-    finally:
-        page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
-
-
-def run_all(page, n_widgets):
-    run = "jupyterapp.commands.execute('notebook:run-all-cells')"
-    page.evaluate(f"() => {{ {run}.finally(() => window.finished = true); }}")
-    until(page, "() => window.finished", timeout=900_000)
-    assert errors(page) == []
-    until(
-        page,
-        "(n) => document.querySelectorAll('.posegp-picture img[src]').length === n",
-        arg=n_widgets,
-    )
-
-
-def errors(page):
-    texts = page.locator(f"{ERRORS}, .posegp-picture pre").all_text_contents()
-    return [text for text in texts if text.strip() and "%|" not in text]  # not progress bars
 
 
 class Widget:
@@ -168,7 +126,7 @@ def photograph(page, name, n_widgets):
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
 def test_every_control_changes_its_picture(script, page, lab):
     source = script.read_text("utf-8")
-    n_widgets = count_widgets(source)
+    n_widgets = count_widgets(source, "viz.explore")
     with opened(page, lab, script.stem):
         stills = "() => document.querySelectorAll('.jp-OutputArea img[src^=data][alt]').length"
         until(page, f"(n) => ({stills})() === n", len(pictures(jupytext.read(notebook_of(script)))))
@@ -231,10 +189,7 @@ viz.explore(draw, ax, "A dot.", point=viz.pointer(ax, (1, 1)), **controls)
 
 
 def test_a_widget_follows_the_mouse_and_shows_errors_and_long_work(page, lab):
-    folder = Path(lab["root_dir"], "notebooks")
-    notebook = jupytext.reads(f"# %%{FRAGILE}", "py:percent")
-    notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    jupytext.write(notebook, folder / "fragile.ipynb")
+    folder = write_notebook(lab, "fragile", FRAGILE)
     with opened(page, lab, "fragile"):
         run_all(page, 1)
         widget = Widget(page, 0)

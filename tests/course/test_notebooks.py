@@ -45,7 +45,7 @@ def test_the_course_is_whole():
 def test_it_runs_with_its_solutions_and_controls(script):
     notebook, source = read_script(script), script.read_text("utf-8")
     found = notebooks.execute_and_check(notebook)
-    assert len(found["redraws"]) == count_widgets(source) > 0
+    assert len(found["redraws"]) == count_widgets(source, "viz.explore") > 0
     assert len(found["exercises"]) == source.count("### Exercise")
 
     notebooks.keep_stills(notebook)

@@ -10,13 +10,13 @@ import click
 
 from posegp import __version__
 from posegp.cli.course import download, lab
-from posegp.cli.own_video import predict
+from posegp.cli.own_video import evaluate, predict, suggest
 from posegp.cli.reproduce import reproduce
 from posegp.cli.train import train
 
 
 @click.group(
-    commands=[download, lab, predict, reproduce, train],
+    commands=[download, evaluate, lab, predict, reproduce, suggest, train],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="posegp")

@@ -11,6 +11,21 @@ def _all_by_default(_: click.Context, __: click.Parameter, jobs: int | None) -> 
     return jobs or -1
 
 
+force_option = click.option(
+    "--force",
+    is_flag=True,
+    help="Replace a file even if posegp did not write it, or it was edited.",
+)
+joints_option = click.option(
+    "--joints",
+    multiple=True,
+    type=PATH,
+    help="A wide CSV, DeepLabCut CSV or COCO JSON file, or a folder of them. May be repeated.  "
+    "[default: a project's own]",
+)
+sources_argument = click.argument(
+    "sources", nargs=-1, required=True, type=PATH, metavar="SOURCE..."
+)
 jobs_option = click.option(
     "-j",
     "--jobs",

@@ -1,21 +1,16 @@
 """`posegp train`."""
 
+import warnings
 from pathlib import Path
 
 import click
 
-from posegp.cli.options import PATH, jobs_option
+from posegp.cli.options import PATH, force_option, jobs_option, joints_option, sources_argument
 
 
 @click.command()
-@click.argument("sources", nargs=-1, required=True, type=PATH, metavar="SOURCE...")
-@click.option(
-    "--joints",
-    multiple=True,
-    type=PATH,
-    help="A wide CSV, DeepLabCut CSV or COCO JSON file, or a folder of them. May be repeated.  "
-    "[default: a project's own]",
-)
+@sources_argument
+@joints_option
 @click.option("-o", "--output", required=True, type=PATH, help="The model file to write.")
 @click.option(
     "--features",
@@ -24,9 +19,15 @@ from posegp.cli.options import PATH, jobs_option
     show_default=True,
     help="The first three are for video, the others for masks. pretrained downloads a network.",
 )
+@force_option
 @jobs_option
 def train(
-    sources: tuple[Path, ...], joints: tuple[Path, ...], output: Path, features: str, jobs: int
+    sources: tuple[Path, ...],
+    joints: tuple[Path, ...],
+    output: Path,
+    features: str,
+    force: bool,
+    jobs: int,
 ) -> None:
     """Learn to track from labelled frames, and save the model.
 
@@ -36,12 +37,15 @@ def train(
     """
     from posegp import footage, storage
     from posegp.footage.labelled import labelled_frames
+    from posegp.footage.outputs import check_replaceable
     from posegp.footage.sources import check_outputs
     from posegp.footage.training import train_on
     from posegp.tracking import PoseTracker
 
     data = labelled_frames(sources, joints)
     check_outputs([output], data.inputs)
+    check_replaceable(output, "model", force)
+    warnings.filterwarnings("ignore", "Doubtful labels")  # the report has them
     tracker = train_on(data, PoseTracker(features, n_jobs=jobs, progress=True))
     storage.save(tracker, output)
     click.echo(f"{footage.training_report(tracker)}\nSaved the model to {output}")

@@ -1,9 +1,11 @@
 """Read and write files of labelled joints."""
 
 import csv
+import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +35,11 @@ def read_joints(path: str | os.PathLike[str]) -> tuple[list[str], list[Label]]:
             f"{path} is an HDF5 file. Give {Path(path).with_suffix('.csv').name}, which DeepLabCut "
             "writes beside it, or make that with pandas.read_hdf(...).to_csv(...)."
         )
-    text = read_text(path)
+    return parse_joints(path, read_text(path))
+
+
+def parse_joints(path: str | os.PathLike[str], text: str) -> tuple[list[str], list[Label]]:
+    """What `read_joints` gives for a file that holds this text."""
     parse = parse_coco if Path(path).suffix.lower() == ".json" else parse_csv
     names, labels = parse(str(path), text)
 
@@ -79,10 +85,29 @@ def write_joints(
 
     Each row is a clip's name, a frame number, and (J, len(columns)) values with NaN for a gap.
     """
-    header = [as_text(f"{name}_{column}") for name in names for column in columns]
+    header = ["clip", "frame", *(f"{name}_{column}" for name in names for column in columns)]
+
+    def cells(clip: str, frame: int, values: np.ndarray) -> list[object]:
+        if np.size(values) != len(header) - 2:
+            raise ValueError(
+                f"Frame {frame} of {clip} has values of shape {np.shape(values)}. Give "
+                f"{len(columns)} columns for each of the {len(names)} names."
+            )
+        return [as_text(clip), frame, *as_cells(values)]
+
+    write_rows(path, [header], starmap(cells, rows))
+
+
+def as_cells(values: np.ndarray) -> list[str]:
+    """Numbers as they are written in a table, where NaN is an empty cell."""
+    return ["" if math.isnan(value) else f"{value:.7g}" for value in np.ravel(values).tolist()]
+
+
+def write_rows(
+    path: str | os.PathLike[str], header: list[list[str]], rows: Iterable[list[object]]
+) -> None:
+    """Write a CSV file atomically, a row at a time. The header's cells are kept as text."""
     with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["clip", "frame", *header])
-        for clip, frame, values in rows:
-            cells = ["" if np.isnan(value) else f"{value:.7g}" for value in values.ravel().tolist()]
-            writer.writerow([as_text(clip), frame, *cells])
+        writer.writerows(map(as_text, line) for line in header)
+        writer.writerows(rows)

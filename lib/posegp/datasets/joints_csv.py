@@ -5,7 +5,7 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 import numpy as np
@@ -28,7 +28,7 @@ _Rows = Iterator[tuple[int, list[str]]]
 
 
 @dataclass
-class _Layout:
+class Layout:
     """Which column holds what. A frame's path may be spread over several."""
 
     width: int
@@ -38,6 +38,8 @@ class _Layout:
     joints: np.ndarray  # (J, 2 or 3) column numbers
     # Columns that may mark a joint as missing: (column, joint, "visible" or "likelihood").
     flags: list[tuple[int, int, str]] = field(default_factory=list)
+    row: int = 1  # the header's last, counted from 1
+    delimiter: str = ","
 
 
 def as_text(cell: str) -> str:
@@ -51,7 +53,7 @@ def _from_text(cell: str) -> str:
 
 def parse_csv(path: str, text: str) -> tuple[list[str], list[Label]]:
     """The joints' names and a label for each row."""
-    layout, rows = _find_header(path, text)
+    layout, rows = find_header(path, text)
     columns = layout.joints.ravel().tolist()
     needed = max(*columns, *layout.frame, layout.clip or 0) + 1
     labels: list[Label] = []
@@ -71,18 +73,21 @@ def parse_csv(path: str, text: str) -> tuple[list[str], list[Label]]:
         for column, joint, kind in layout.flags:
             if column < len(cells) and _is_missing(kind, cells[column], values[joint]):
                 values[joint] = np.nan
-        image = "/".join(cells[column] for column in layout.frame)
-        clip, frame = _frame(where, image)
-        if layout.clip is not None:
-            clip = _from_text(cells[layout.clip]) or clip
-        labels.append(
-            Label(where, clip, frame, values, None, "" if isinstance(frame, int) else image)
-        )
+        labels.append(row_label(where, layout, cells, values))
     marks.check()
     return layout.names, labels
 
 
-def _without_summaries(path: str, layout: _Layout, rows: _Rows) -> _Rows:
+def row_label(where: str, layout: Layout, cells: list[str], joints: np.ndarray) -> Label:
+    """These joints, for the clip and frame that a row names."""
+    image = "/".join(cells[column] for column in layout.frame)
+    clip, frame = _frame(where, image)
+    if layout.clip is not None:
+        clip = _from_text(cells[layout.clip]) or clip
+    return Label(where, clip, frame, joints, None, "" if isinstance(frame, int) else image)
+
+
+def _without_summaries(path: str, layout: Layout, rows: _Rows) -> _Rows:
     """Leave out a spreadsheet's "Total" row. A name that several rows share is a clip's."""
     held = defaultdict(list)
     places = layout.frame if layout.clip is None else [layout.clip, *layout.frame]
@@ -132,7 +137,7 @@ def _rows(
             raise ValueError(f"{path}, row {number + 1}: {error}. Check its quotes.") from None
 
 
-def _find_header(path: str, text: str) -> tuple[_Layout, _Rows]:
+def find_header(path: str, text: str) -> tuple[Layout, _Rows]:
     """Try each separator on the first rows, until one of them reads as a header."""
     for delimiter in ",;\t|":
         lines = (line[0] for line in re.finditer(r".*\n|.+", text))
@@ -147,9 +152,11 @@ def _find_header(path: str, text: str) -> tuple[_Layout, _Rows]:
                         table = list(rest)
                         keys = _one_individual(where, above["individuals"], keys, table)
                         rest = iter(table)
-                    return _deeplabcut_layout(where, above["bodyparts"], keys), rest
+                    layout = _deeplabcut_layout(where, above["bodyparts"], keys)
+                    return replace(layout, row=number, delimiter=delimiter), rest
                 if "frame" in keys and any(_AXIS.fullmatch(cell) for cell in cells):
-                    return _wide_layout(where, cells, keys), rest
+                    layout = _wide_layout(where, cells, keys)
+                    return replace(layout, row=number, delimiter=delimiter), rest
                 above |= {key: cells for key in ("individuals", "bodyparts") if key in keys}
     raise NotJointsError(
         f"{path} has no header row like `clip,frame,head_x,head_y` or DeepLabCut's `bodyparts` and "
@@ -157,7 +164,7 @@ def _find_header(path: str, text: str) -> tuple[_Layout, _Rows]:
     )
 
 
-def _wide_layout(where: str, cells: list[str], keys: list[str]) -> _Layout:
+def _wide_layout(where: str, cells: list[str], keys: list[str]) -> Layout:
     if keys.count("frame") > 1 or keys.count("clip") > 1:
         raise ValueError(f"{where}: the column frame or clip appears twice. Remove one.")
     matches = {i: match for i, cell in enumerate(cells) if (match := _AXIS.fullmatch(cell))}
@@ -166,7 +173,7 @@ def _wide_layout(where: str, cells: list[str], keys: list[str]) -> _Layout:
     spell = str if plain else fold
     columns = [(i, spell(_from_text(match[1])), match[2].lower()) for i, match in matches.items()]
     clip = keys.index("clip") if "clip" in keys else None
-    return _Layout(len(cells), clip, [keys.index("frame")], *_pair_up(where, columns))
+    return Layout(len(cells), clip, [keys.index("frame")], *_pair_up(where, columns))
 
 
 def _one_individual(
@@ -189,7 +196,8 @@ def _one_individual(
     return ["unused" if i < len(owners) and owners[i] in struck else a for i, a in enumerate(axes)]
 
 
-def _deeplabcut_layout(where: str, parts: list[str], axes: list[str]) -> _Layout:
+def _deeplabcut_layout(where: str, parts: list[str], axes: list[str]) -> Layout:
+    parts = list(map(_from_text, parts))
     columns = [
         (i, part, axis)
         for i, (part, axis) in enumerate(zip(parts, axes, strict=False))
@@ -207,7 +215,7 @@ def _deeplabcut_layout(where: str, parts: list[str], axes: list[str]) -> _Layout
         for i, (part, axis) in enumerate(zip(parts, axes, strict=False))
         if axis in ("visible", "likelihood") and fold(part) in numbers
     ]
-    return _Layout(len(axes), None, path_columns, names, joints, flags)
+    return Layout(len(axes), None, path_columns, names, joints, flags)
 
 
 def _pair_up(where: str, columns: list[tuple[int, str, str]]) -> tuple[list[str], np.ndarray]:

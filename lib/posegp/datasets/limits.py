@@ -24,10 +24,10 @@ def check_motion_size(source: object, n_frames: int, n_joints: int) -> None:
     check_limit(source, n_frames * n_joints, MAX_POSITIONS, "positions (frames times joints)")
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    """A UTF-8 file's text, with any line ending turned into a newline."""
+def read_text(path: str | os.PathLike[str], verbatim: bool = False) -> str:
+    """A UTF-8 file's text. Unless it is `verbatim`, any line ending is turned into a newline."""
     check_limit(path, Path(path).stat().st_size, MAX_TEXT_BYTES, "bytes")
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
+        return Path(path).read_bytes().decode() if verbatim else Path(path).read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None

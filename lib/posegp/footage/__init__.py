@@ -1,7 +1,18 @@
-"""Your own footage: train a PoseTracker from files, and write its predictions to files."""
+"""Your own footage: choose frames, train a PoseTracker, score it, and write its predictions."""
 
-from posegp.footage.prediction import predict_files
-from posegp.footage.report import training_report
-from posegp.footage.training import train_from_files
+from posegp._lazy import lazy_names
 
-__all__ = ["predict_files", "train_from_files", "training_report"]
+_HOMES = {
+    "evaluate_files": "evaluation",
+    "evaluation_report": "report",
+    "predict_files": "prediction",
+    "suggest_frames": "suggestions",
+    "train_from_files": "training",
+    "training_report": "report",
+}
+__all__ = list(_HOMES)
+__getattr__ = lazy_names(__name__, _HOMES)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -65,7 +65,7 @@ def read_all(files: list[Path], named: list[Path]) -> tuple[list[str], list[Labe
                 raise
             empty.append(str(file))
     if not read:
-        raise ValueError(f"None of these holds labelled joints: {', '.join(empty)}.")
+        raise NoLabelsError(f"None of these holds labelled joints: {', '.join(empty)}.")
     say_left_out("files that hold no labelled joints", empty)
     by_axes = {labels[0].joints.shape[1]: file for file, (_, labels) in read.items()}
     if len(by_axes) > 1:

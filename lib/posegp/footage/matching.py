@@ -1,5 +1,6 @@
 """Find the clip that each label belongs to. Nothing is paired without evidence."""
 
+import os
 import re
 from collections import defaultdict
 from functools import cache
@@ -13,8 +14,10 @@ from posegp.footage.project import read_crops
 from posegp.footage.sources import FRAMES, say_left_out
 
 
-def match_labels(labels: list[Label], clips: dict[str, Path]) -> list[LabelledClip]:
-    """The clips that have labels. Clips or labels without a partner bring a warning."""
+def match_labels(
+    labels: list[Label], clips: dict[str, Path], quiet: bool = False
+) -> list[LabelledClip]:
+    """The clips that have labels. Unless `quiet`, clips or labels without a partner are named."""
     owners = _Owners(labels, clips)
     matched: dict[str, list[Label]] = {name: [] for name in clips}
     unused: dict[str, Label] = {}
@@ -23,25 +26,29 @@ def match_labels(labels: list[Label], clips: dict[str, Path]) -> list[LabelledCl
             matched[name].append(label)
         else:
             unused.setdefault(name, label)
-
     for name, own in matched.items():
         _refuse_namesakes(name, own)
-    unlabelled = [name for name in clips if not matched[name]]
-    if len(unlabelled) == len(clips):
-        image = find_image(labels[0])
+    if not quiet:
+        _name_the_unpaired(labels[0], list(unused), matched)
+    crops = cache(read_crops)
+    return [pair(name, clips[name], own, crops) for name, own in matched.items() if own]
+
+
+def _name_the_unpaired(first: Label, unused: list[str], matched: dict[str, list[Label]]) -> None:
+    unlabelled = [name for name, own in matched.items() if not own]
+    if len(unlabelled) == len(matched):
+        image = find_image(first)
         advice = "A clip is named after its file or folder"
-        if labels[0].image:
+        if first.image:
             advice += (
                 f": give that clip, or the images' folder{f' {image.parent}' if image else ''}"
             )
         raise ValueError(
-            f"{labels[0].where}: the labels are for the clips {_some(list(unused))}, but the "
+            f"{first.where}: the labels are for the clips {_some(unused)}, but the "
             f"sources are {_some(unlabelled)}. {advice}."
         )
-    say_left_out("labels whose clip was not given", list(unused))
+    say_left_out("labels whose clip was not given", unused)
     say_left_out("clips that have no labels", unlabelled)
-    crops = cache(read_crops)
-    return [pair(name, clips[name], own, crops) for name, own in matched.items() if own]
 
 
 def _refuse_namesakes(name: str, labels: list[Label]) -> None:
@@ -66,6 +73,7 @@ class _Owners:
         self.names = {
             fold(spelling): name
             for name, path in clips.items()
+            if "/" not in name  # which shares its file's name with another clip
             for spelling in (path.name, path.name.replace(".", "_"))
         } | {fold(name): name for name in clips}
         files = {name: image_files(path) for name, path in clips.items()}
@@ -81,6 +89,9 @@ class _Owners:
 
     def of(self, label: Label) -> str:
         """The label's clip: a source's name, or the name of a clip that is not among them."""
+        if "/" in label.clip and os.path.exists(path := label.file.parent / label.clip):
+            same = (name for name, own in self.clips.items() if own.samefile(path))
+            return next(same, f"{label.clip} (another file)")
         named = self.names.get(fold(label.clip)) or self.names.get(
             fold(PureWindowsPath(label.clip).name)
         )

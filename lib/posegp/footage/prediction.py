@@ -1,47 +1,25 @@
 """Run a tracker over footage of any length, writing its answers as they come."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
-from posegp.datasets.joints import write_joints
-from posegp.datasets.video import read_video, video_info
-from posegp.footage.overlay import draw_joints, video_writer
-from posegp.footage.sources import PathLike, check_outputs, find_clips
+from posegp.datasets.labels import fold
+from posegp.datasets.video import VideoInfo, read_timed, read_video, video_info
+from posegp.footage.models import IN_VIEW, check_tracker, joint_names, learned_frames
+from posegp.footage.outputs import COMMENT, check_replaceable
+from posegp.footage.overlay import Overlay, video_writer
+from posegp.footage.sources import PathLike, check_outputs, find_clips, frame_numbers
+from posegp.footage.suggestions import Shortlist
+from posegp.footage.tables import FORMATS, Prediction, write_predictions
 from posegp.tracking import PoseTracker
 from posegp.tracking.intake import is_blank
-
-MIN_GAP = 10  # frames between two suggestions: closer ones would teach the same thing
-
-
-@dataclass
-class Shortlist:
-    """The `size` most uncertain moments of a stream, as (clip, frame, uncertainty)."""
-
-    size: int
-    picks: list[tuple[str, int, float]] = field(default_factory=list)
-
-    def offer(self, clip: str, frame: int, uncertainty: float) -> None:
-        """Consider a frame. Within a clip, frames must come in order."""
-        if self.picks and self.picks[-1][0] == clip and frame - self.picks[-1][1] < MIN_GAP:
-            if uncertainty <= self.picks[-1][2]:
-                return
-            self.picks.pop()
-        self.picks.append((clip, frame, uncertainty))
-        if len(self.picks) > self.size:
-            self.picks.remove(min(self.picks, key=lambda pick: pick[2]))
-
-    def table(self) -> pd.DataFrame:
-        """The picks, most uncertain first."""
-        picks = sorted(self.picks, key=lambda pick: -pick[2])
-        return pd.DataFrame(picks, columns=["clip", "frame", "uncertainty"])
 
 
 def predict_files(
@@ -51,65 +29,129 @@ def predict_files(
     overlay: PathLike | None = None,
     n_suggestions: int = 10,
     progress: bool = False,
+    format: str = "wide",
+    force: bool = False,
 ) -> pd.DataFrame:
-    """Write each frame's joints to a wide CSV, and return the frames most worth labelling next.
+    """Write each frame's joints to a CSV file, and return the frames most worth labelling next.
 
-    Each joint has the columns `_x`, `_y`, `_x_std` and `_y_std` (and z's, in 3D). Memory does not
-    grow with the footage. `overlay` names an MP4 file to draw the joints into as well.
+    Memory does not grow with the footage. If a clip cannot be read, the others are written and
+    then a ValueError names it.
+
+    Args:
+        tracker: a fitted tracker. Frames that `train_from_files` gave it are not suggested.
+        sources: videos, folders of images, or folders of either.
+        output: the CSV file. DeepLabCut's format has a file for each clip, so for several clips
+            this is a folder.
+        overlay: an MP4 file to draw the joints into as well.
+        n_suggestions: how many frames to return.
+        progress: show a progress bar.
+        format: "wide", which has `clip`, `frame`, each joint's `_x`, `_y`, `_x_std` and `_y_std`
+            (and z's, in 3D), `time`, and each joint's `_likelihood`; or "deeplabcut".
+        force: replace files other than our own earlier, uncorrected predictions too.
     """
-    if not isinstance(tracker, PoseTracker):
-        raise ValueError(
-            f"The model is a {type(tracker).__name__}, which does not read frames. Use a "
-            "PoseTracker, such as `posegp train` saves."
-        )
-    check_is_fitted(tracker, "rows_")
+    check_tracker(tracker, drawn=overlay is not None)
     clips = find_clips(sources)
-    check_outputs([output] if overlay is None else [output, overlay], clips.values())
-    n_joints, n_axes = len(tracker.labelled_), tracker.n_axes_
-    if overlay is not None and (n_axes != 2 or Path(overlay).suffix.lower() != ".mp4"):
+    tables = _tables(Path(output), format, list(clips))
+    check_outputs([*tables, *([overlay] if overlay else [])], clips.values())
+    for table in tables:
+        check_replaceable(table, "table of predictions", force)
+    if overlay is not None:
+        check_replaceable(overlay, "overlay", force)
+        if len(tables) > 1:
+            raise ValueError("With DeepLabCut's format, an overlay is of one clip. Give one.")
+
+    run = _Run(tracker, clips, Shortlist(n_suggestions))
+    total = sum(claim.n_frames for claim in run.claims.values()) or None
+    with tqdm(None, "Tracking", total, False, unit="frame", disable=not progress, delay=1) as bar:
+        written = [run.write(table, format, own, overlay, bar) for table, own in tables.items()]
+    if run.broken:
+        kept = f" The other frames are in {output}." if any(written) else ""
+        raise ValueError(" ".join(run.broken) + kept)
+    return run.shortlist.table()
+
+
+def _tables(output: Path, format: str, clips: list[str]) -> dict[Path, list[str]]:
+    """The files to write, each with its clips."""
+    if format not in FORMATS:
+        raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}.")
+    if format == "wide" or (output.suffix and not output.is_dir() and len(clips) == 1):
+        return {output: clips}
+    if output.suffix and not output.is_dir():
         raise ValueError(
-            f"Cannot write {overlay}: an overlay needs 2D joints and a name ending .mp4."
+            f"A DeepLabCut file holds one clip, and there are {len(clips)}. In place of {output}, "
+            "give a folder, which gets a file for each."
         )
-    names = tracker.joint_names_ or [f"joint_{j}" for j in range(n_joints)]
-    columns = [*"xyz"[:n_axes], *(f"{axis}_std" for axis in "xyz"[:n_axes])]
-    claims = [video_info(path) for path in clips.values()]
-    shortlist = Shortlist(n_suggestions)
+    return {output / f"{clip.replace('/', '_')}.csv": [clip] for clip in clips}
 
-    def rows(write: Callable[[np.ndarray], None] | None) -> Iterator[tuple[str, int, np.ndarray]]:
+
+class _Run:
+    """Tracks clips, and notes the frames to suggest and why any clip is `broken`."""
+
+    def __init__(self, tracker: PoseTracker, clips: dict[str, Path], shortlist: Shortlist) -> None:
+        self.tracker, self.clips, self.shortlist = tracker, clips, shortlist
+        self.labelled = learned_frames(tracker)
+        self.broken: list[str] = []
+        self.claims: dict[str, VideoInfo] = {}
         for clip, path in clips.items():
-            # The tracker reads ahead. Decoding again costs less memory than keeping its frames.
-            pictures = read_video(path)
-            for number, (joints, std, blank) in enumerate(_track(tracker, path)):
-                if not blank:
-                    shortlist.offer(clip, number, float(np.linalg.norm(std, axis=1).mean()))
-                if write is not None:
-                    picture = np.array(next(pictures))
-                    draw_joints(picture, joints, std)
-                    write(picture)
+            with self._reading(path):
+                self.claims[clip] = video_info(path)
+
+    def write(
+        self, table: Path, format: str, clips: list[str], overlay: PathLike | None, bar: tqdm
+    ) -> bool:
+        """Write some clips' table and overlay, unless they have no frame. Says whether it did."""
+        rows = (row for clip in clips if clip in self.claims for row in self._track(clip, bar))
+        if (first := next(rows, None)) is None:
+            return False
+        # The overlay is finished as its rows run out, so if it fails, the table is not replaced.
+        with closing(self._drawn(first, rows, overlay)) as drawn:
+            write_predictions(table, format, joint_names(self.tracker), self.tracker.n_axes_, drawn)
+        return True
+
+    @contextmanager
+    def _reading(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            self.broken.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+
+    def _track(self, clip: str, bar: tqdm) -> Iterator[Prediction]:
+        path, masks = self.clips[clip], self.tracker.reads_masks
+        ahead: deque[tuple[float, bool]] = deque()
+
+        def frames() -> Iterator[np.ndarray]:
+            with self._reading(path):  # the frames before a break are still tracked
+                for seconds, frame in read_timed(path):
+                    ahead.append((seconds, is_blank(frame, masks)))
+                    yield frame
+
+        with self._reading(path):
+            times = frame_numbers(path)
+            tracked = self.tracker.track(frames(), times, return_visible=True)
+            for number, found in enumerate(tracked):
+                seconds, blank = ahead.popleft()
+                row = Prediction(clip, number, seconds, *found)
+                is_labelled = (fold(clip), times[number] if times else number) in self.labelled
+                if not blank and not is_labelled and (row.visible >= IN_VIEW).any():
+                    self.shortlist.offer(clip, number, np.nanmean(np.linalg.norm(row.std, axis=1)))
                 bar.update()
-                yield clip, number, np.hstack([joints, std])
+                yield row
 
-    total = sum(claim.n_frames for claim in claims) or None
-    with ExitStack() as stack:
-        bar = stack.enter_context(
-            tqdm(None, "Tracking", total, leave=False, unit="frame", disable=not progress, delay=1)
-        )
-        write = None
-        if overlay is not None:
-            write = stack.enter_context(video_writer(Path(overlay), claims[0].fps))
-        write_joints(output, names, rows(write), columns)
-    return shortlist.table()
-
-
-def _track(tracker: PoseTracker, path: Path) -> Iterator[tuple[np.ndarray, np.ndarray, bool]]:
-    """Each frame's joints and their spread, and whether the frame shows nothing to label."""
-    blank: deque[bool] = deque()
-    masks = tracker.reads_masks
-
-    def frames() -> Iterator[np.ndarray]:
-        for frame in read_video(path):
-            blank.append(is_blank(frame, masks))
-            yield frame
-
-    for joints, std in tracker.track(frames()):
-        yield joints, std, blank.popleft()
+    def _drawn(
+        self, first: Prediction, rest: Iterator[Prediction], path: PathLike | None
+    ) -> Generator[Prediction, None, None]:
+        """Pass the rows on, and draw them into the overlay if there is one."""
+        if path is None:
+            yield from chain([first], rest)
+            return
+        claim = self.claims[first.clip]
+        with video_writer(Path(path), claim.fps, claim.pixel_aspect, COMMENT) as write:
+            overlay = Overlay(write, joint_names(self.tracker), claim)
+            for row in chain([first], rest):
+                if row.frame == 0:
+                    # The tracker reads ahead. Decoding again costs less than keeping its frames.
+                    pictures = read_video(self.clips[row.clip])
+                    overlay.start_clip(self.claims[row.clip])
+                found = np.where(row.visible[:, None] >= IN_VIEW, row.joints, np.nan)
+                overlay.add(row.seconds, next(pictures), found, row.std)
+                yield row

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -31,18 +32,25 @@ def find_clips(
     """Each clip's path by its name, sorted by name.
 
     A source is a video, a folder of images, a folder of either, or a project. A clip is named after
-    its file, without the extension, or after its folder. Whatever else a folder holds is named in a
-    warning, but for `known` files, which the caller has a use for.
+    its file, without the extension, or after its folder; two files of one name become `camA/video`
+    and `camB/video`. Whatever else a folder holds is named in a warning, but for `known` files,
+    which the caller has a use for.
     """
     others = {path.resolve() for path in known}
-    found: dict[str, Path] = {}
+    alike: dict[str, list[Path]] = defaultdict(list)
     for path in (clip for source in as_paths(sources) for clip in _clips_in(source, others)):
-        earlier = found.setdefault(fold(_name(path)), path)
-        if earlier != path and not earlier.samefile(path):
-            raise ValueError(f"{earlier} and {path} have the same clip name. Rename one of them.")
+        if not any(map(path.samefile, alike[fold(_name(path))])):
+            alike[fold(_name(path))].append(path)
+    found: dict[str, tuple[str, Path]] = {}
+    for paths in alike.values():
+        are_twins = len(paths) > 1 and len({path.name for path in paths}) == 1
+        for path in paths:
+            name = f"{_name(path.parent)}/{_name(path)}" if are_twins else _name(path)
+            if (earlier := found.setdefault(fold(name), (name, path))[1]) != path:
+                raise ValueError(f"{earlier} and {path} have the same clip name. Rename one.")
     if not found:
         raise ValueError("Give at least one video or folder of images.")
-    return {_name(found[key]): found[key] for key in sorted(found, key=natural_key)}
+    return dict(found[key] for key in sorted(found, key=natural_key))
 
 
 def _name(path: Path) -> str:

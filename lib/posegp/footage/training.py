@@ -1,11 +1,14 @@
 """From videos and a joints file to a fitted PoseTracker."""
 
+import warnings
 from collections.abc import Iterable
 
 import numpy as np
 from tqdm import tqdm
 
 from posegp.footage.labelled import LabelledFrames, labelled_frames
+from posegp.footage.models import remember_origins
+from posegp.footage.report import doubtful_labels
 from posegp.footage.sources import PathLike
 from posegp.tracking import PoseTracker
 
@@ -38,7 +41,13 @@ def train_on(data: LabelledFrames, tracker: PoseTracker | None = None) -> PoseTr
         )
     tracker = PoseTracker() if tracker is None else tracker
     quiet = not tracker.progress
-    with tqdm(data.frames(), "Reading", len(data.joints), False, disable=quiet, delay=1) as shown:
-        return tracker.fit(
-            shown, data.joints, groups=data.groups, times=data.times, names=data.names
-        )
+    with (
+        tqdm(data.frames(), "Reading", len(data.joints), False, disable=quiet, delay=1) as shown,
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Doubtful labels")  # it counts rows of an array
+        tracker.fit(shown, data.joints, groups=data.groups, times=data.times, names=data.names)
+    remember_origins(tracker, data)
+    if len(getattr(tracker, "doubtful_", ())):
+        warnings.warn(" ".join(map(str.strip, doubtful_labels(tracker))), stacklevel=3)
+    return tracker
