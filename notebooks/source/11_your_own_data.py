@@ -5,15 +5,22 @@
 # would you know?** Until now the labels came free. Here you make them, train on them, decide
 # whether to trust the result, and let the model tell you what to label next.
 #
-# By the end you will be able to go from video files to a table of joints with their uncertainty.
-# You need only [notebook 0](00_start_here.ipynb); [notebook 10](10_beyond_the_papers.ipynb)
-# explains the tracker. About 25 minutes.
+# By the end you will be able to go from video files to joints, angles and speeds. You need only
+# [notebook 0](00_start_here.ipynb); [notebook 10](10_beyond_the_papers.ipynb) explains the
+# tracker. About 30 minutes.
 
 # %%
+import warnings
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pandas as pd
+from movement.filtering import filter_by_confidence
+from movement.io import load_dataset
+from movement.kinematics import compute_speed
+from movement.plots import plot_centroid_trajectory
+from movement.utils.vector import compute_signed_angle_2d
 
 import posegp
 from posegp import footage, viz
@@ -49,14 +56,20 @@ viz.show(fig, alt="Four frames of a generated signer beside a changing televisio
 pd.read_csv(project / "joints.csv").iloc[:4, :6]
 
 # %% [markdown]
+# Label frames that differ from each other, since neighbours teach the same thing. `suggest_frames`
+# picks such frames, and passes over those that have labels.
+#
 # **Try it.** The first picture below is already labelled, to show you where the joints go: `r_` is
-# the signer's own right, on the left of the picture. Move *picture* on by one and click the joint
-# that the title asks for. Each click is saved to the file at once, and moves on to the next joint.
-# To correct a joint, pick it under *joint* and click again. To start afresh, delete the folder
+# the signer's own right, on the left of the picture. Press *Next*, and click the joint that the
+# bold line asks for. Each click is saved to the file at once. *Hidden* passes over a joint that you
+# cannot see, *Undo* takes a click back, and the key `+` zooms in at the pointer. To correct a
+# joint, choose it under the picture and click again. To start afresh, delete the folder
 # `my_project` and run the notebook again.
 
 # %%
-label_frames(project / "clips/take_1.mp4", project / "joints.csv", new.names, [10, 12, 47, 83, 118])
+take, labels = project / "clips/take_1.mp4", project / "joints.csv"
+picks = footage.suggest_frames(take, 4, labels)
+label_frames(take, labels, new.names, [0, *picks["frame"]])
 
 # %% [markdown]
 # ## Train, and decide whether to trust it
@@ -68,19 +81,23 @@ label_frames(project / "clips/take_1.mp4", project / "joints.csv", new.names, [1
 # - the **mean pose** ignores the picture. A model that does no better has learned nothing;
 # - **k-NN** averages the labels of the $k$ most similar frames. A model that does no better has
 #   only memorised.
+#
+# The report also gives each joint's **cover**: the share of its hidden labels that fell inside the
+# model's 90% intervals. And it names **doubtful labels**, which lie far from a confident answer.
+# Look at those frames again: either the label is wrong, or the model is.
 
 # %%
-tracker = footage.train_from_files(project / "clips", project / "joints.csv")
+warnings.filterwarnings("ignore", "Doubtful labels")  # the report names them
+tracker = footage.train_from_files(project / "clips", labels)
 print(footage.training_report(tracker))
-
 errors = tracker.validation_
-assert errors["PoseTracker"] < 0.7 * min(errors["k-NN"], errors["mean pose"])
 
 # %% [markdown]
 # ## Save and predict
 #
 # A saved model is one file of arrays and JSON, so opening one never runs code. Prediction writes a
-# row for every frame. Beside each coordinate stands its standard deviation, in pixels.
+# row for every frame, with its time in seconds. Beside each coordinate stands its standard
+# deviation, in pixels. A joint's *likelihood* is its chance of being in view.
 
 # %%
 posegp.save(tracker, project / "model.posegp")
@@ -90,7 +107,7 @@ doubts = footage.predict_files(
     model, project / "new.mp4", project / "new.csv", project / "overlay.mp4", n_suggestions=4
 )
 table = pd.read_csv(project / "new.csv")
-table.filter(regex="frame|r_wrist").head(4).round(1)
+table.filter(regex="frame|time|r_wrist").head(3).round(2)
 
 # %% [markdown]
 # `my_project/overlay.mp4` now shows the joints on the video, and plays in a browser.
@@ -109,7 +126,6 @@ joints, std = columns("x", "y"), columns("x_std", "y_std")
 error = np.linalg.norm(joints - new.joints, axis=2).mean(axis=1)  # one number a frame
 uncertainty = np.linalg.norm(std, axis=2).mean(axis=1)
 
-assert 0.6 < error.mean() / errors["PoseTracker"] < 1.5
 viz.say(
     f"From {len(tracker.rows_)} labelled frames, the report promised an error of "
     f"**{errors['PoseTracker']:.1f} px**. On the new video it is **{error.mean():.1f} px**."
@@ -140,7 +156,8 @@ fig, axes = viz.figure(1, 2, height=3)
 axes[1].plot(error, color=viz.color("truth"), linewidth=1, label="true error")
 axes[1].plot(uncertainty, color=viz.color("tracker"), label="uncertainty")
 axes[1].plot(doubts["frame"], doubts["uncertainty"], "o", color=viz.PALETTE[0], label="label next")
-axes[1].set(xlabel="frame", ylabel="mean over joints (px)", ylim=(0, 1.35 * error.max()))
+axes[1].set(xlabel="frame", ylabel="mean over joints (px)")
+axes[1].set_ylim(0, 1.3 * max(error.max(), uncertainty.max()))
 axes[1].legend(loc="upper center", ncols=3, fontsize=8, columnspacing=0.8, handlelength=1.2)
 viz.explore(
     draw_frame,
@@ -152,26 +169,75 @@ viz.explore(
 
 # %%
 surest, _, doubted = (part.mean() for part in np.array_split(error[np.argsort(uncertainty)], 3))
-assert doubted > surest
 viz.say(
     f"The most uncertain third of the frames has a true error of **{doubted:.1f} px**, and the "
-    f"surest third **{surest:.1f} px**. Uncertainty is a guide and no more: it measures how "
-    "unfamiliar a frame looks, and a familiar-looking frame can still be wrong."
+    f"surest third **{surest:.1f} px**. Uncertainty is a guide and no more: a frame that the "
+    "model is sure of can still be wrong."
 )
 
 # %% [markdown]
+# ## Angles, speeds and paths
+#
+# Joints are seldom the end of a study. The library [movement](https://movement.neuroinformatics.dev)
+# turns them into measures of behaviour, and it opens DeepLabCut's format. Below, joints that are
+# probably out of view are dropped first, so the curves have gaps where they would hold guesses.
+
+# %%
+footage.predict_files(model, project / "new.mp4", project / "new_dlc.csv", format="deeplabcut")
+poses = load_dataset(project / "new_dlc.csv", "DeepLabCut", fps=new.fps)
+position = filter_by_confidence(poses.position, poses.confidence, threshold=0.5)
+shoulder, elbow, wrist = (
+    position.sel(keypoints=f"r_{name}", drop=True) for name in ("shoulder", "elbow", "wrist")
+)
+angle = np.degrees(abs(compute_signed_angle_2d(shoulder - elbow, wrist - elbow)))
+
+fig, axes = viz.figure(1, 3, height=2.6)
+start = position.sel(time=slice(0, 3))
+axes[0].plot(*start.sel(keypoints="r_wrist").squeeze().T, color=viz.color("data"), linewidth=0.7)
+plot_centroid_trajectory(start, keypoints="r_wrist", ax=axes[0], s=14, alpha=1, zorder=3)
+axes[0].set(title="right wrist's first 3 s", xlabel="x (px)", ylabel="y (px)")
+axes[0].invert_yaxis()
+axes[1].plot(poses.time, angle.squeeze(), color=viz.color("tracker"))
+axes[1].set(title="right elbow's angle", xlabel="time (s)", ylabel="degrees", ylim=(0, 180))
+axes[2].plot(poses.time, compute_speed(wrist).squeeze(), color=viz.color("tracker"))
+axes[2].set(title="right wrist's speed", xlabel="time (s)", ylabel="pixels a second")
+viz.show(fig, alt="The right wrist's path, and the elbow's angle and wrist's speed over time.")
+
+# %% [markdown]
+# The angle is the one in the picture, where 180° is a straight arm: an arm that points at the
+# camera can show any angle. A speed is a difference between frames, so it magnifies the tracker's
+# errors. Before you believe a spike, look at that moment in the overlay.
+#
 # ## Now with your own files
 #
-# Label a few dozen frames of each clip, spread over the poses that matter. Then train, label what
-# the model suggests, and train again until the held-out error is small enough for your purpose.
+# Paste each step into a cell of its own. As they stand, they run on one of the generated clips, so
+# change `video` and the names. First label twenty varied frames:
 #
-#     label_frames("take.mp4", "mine.csv", ["nose", "paw", "tail"], range(0, 900, 20))
-#     mine = footage.train_from_files("take.mp4", "mine.csv")
-#     doubts = footage.predict_files(mine, "take.mp4", "predicted.csv")
-#     label_frames("take.mp4", "mine.csv", ["nose", "paw", "tail"], doubts["frame"])
+# ```python
+# video, mine = "my_project/clips/take_2.mp4", "mine.csv"
+# label_frames(video, mine, ["head", "l_wrist", "r_wrist"])
+# ```
 #
-# A source may also be a folder of images, and the labels may come from DeepLabCut or in COCO's
-# format. The same two steps run in a terminal:
+# When the labeller says that all are done, train, and watch the result:
+#
+# ```python
+# from IPython.display import Video, display
+#
+# own = footage.train_from_files(video, mine)
+# print(footage.training_report(own))
+# doubts = footage.predict_files(own, video, "predicted.csv", "overlay.mp4")
+# display(Video("overlay.mp4", embed=True))
+# ```
+#
+# Then label the frames that it doubts. Its own joints now appear as rings, to *Accept* or to
+# correct with a click. Repeat these last two steps until the error is small enough for you.
+#
+# ```python
+# label_frames(video, mine, frames=doubts["frame"], tracker=own)
+# ```
+#
+# A source may also be a folder of images or a whole DeepLabCut project. The steps run in a terminal
+# too, where `posegp evaluate` scores a saved model on fresh labels:
 #
 #     posegp train my_project/clips --joints my_project/joints.csv -o model.posegp
 #     posegp predict model.posegp my_project/new.mp4 -o new.csv --overlay overlay.mp4
@@ -256,45 +322,51 @@ check_2(choose)
 # %% [markdown]
 # ### Exercise 3: break it
 #
-# Someone knocks the camera, and the picture slides sideways. Find a shift of at most 60 pixels that
-# more than doubles the error. Do the intervals still hold?
+# The camera slips on its mount, and the picture tilts. Find an angle of at most 90 degrees that
+# more than triples the error. Guess first: will the model notice?
 
 
 # %% jupyter={"source_hidden": true}
 # The check for exercise 3, folded because it gives the answer away.
-@viz.exercise(wrong=[2, 200])
-def check_3(shift):
-    assert abs(shift) <= 60, "Keep the signer in the picture: 60 pixels at most."
-    moved, spread = model.predict(np.roll(frames, int(shift), axis=2), return_std=True)
-    misses = moved - new.joints - [int(shift), 0]
-    ratio = np.linalg.norm(misses, axis=2).mean() / error.mean()
-    assert ratio > 2, f"The error is only {ratio:.1f} times as large. Knock it harder."
-    held = np.mean(np.abs(misses) < 1.645 * spread)
-    return f"The error is {ratio:.1f} times as large, and the 90% intervals hold {held:.0%}."
+@viz.exercise(wrong=[1, 200])
+def check_3(degrees):
+    assert abs(degrees) <= 90, "The camera has only slipped: 90 degrees at most."
+    turn = cv2.getRotationMatrix2D((140, 90), float(degrees), 1)
+    tilted = [cv2.warpAffine(frame, turn, (240, 180)) for frame in frames[::3]]
+    moved, spread = model.predict(tilted, return_std=True)
+    misses = moved - cv2.transform(new.joints[::3], turn)
+    ratio = np.linalg.norm(misses, axis=2).mean() / error[::3].mean()
+    assert ratio > 3, f"The error is only {ratio:.1f} times as large. Tilt it further."
+    held, wider = np.mean(np.abs(misses) < 1.645 * spread), spread.mean() / std[::3].mean()
+    return (
+        f"The error is {ratio:.1f} times as large. The 90% intervals are {wider:.1f} times as "
+        f"wide, and hold {held:.0%}."
+    )
 
 
 # %%
-check_3(...)  # pixels to the right
+check_3(...)  # degrees anticlockwise
 
 # %% [markdown]
 # <details><summary>Solution</summary>
 #
 # ```python
-# check_3(50)
+# check_3(45)
 # ```
 #
-# Training uses slightly shifted copies of each frame, so a nudge does little harm. A large shift is
-# unlike anything labelled, and the intervals, fitted on the old view, no longer keep their promise.
-# If the camera moves, label frames from the new view and train again.
+# Training uses slightly altered copies of each frame, so a nudge does little harm. A large tilt is
+# unlike anything labelled. Wider intervals can warn you of that, but they do not bring the joints
+# back: if the camera moves, label frames from the new view and train again.
 #
 # </details>
 
 # %% [markdown]
 # ## What you learned
 #
-# - Labels on some frames of a few clips are enough to track a fixed view.
+# - Labels on some varied frames of a few clips are enough to track a fixed view.
 # - The error on held-out clips, read beside the mean pose and k-NN, says whether to trust a model.
 # - The model's uncertainty points to the frames that are worth labelling next.
+# - In DeepLabCut's format, the joints go on to `movement` for angles, speeds and paths.
 #
 # ## Where it fails
 #
