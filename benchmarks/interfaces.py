@@ -1,6 +1,7 @@
 """Every public estimator, transformer, reader and command, on a small input and a large one."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,11 +12,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import minimize, rosen, rosen_der
 
 import posegp
 from benchmarks.measure import make_table, timed
 from posegp import datasets, features, studio
+from posegp.footage.label_file import LabelFile
 from posegp.footage.overlay import video_writer
 from tests import samples
 
@@ -77,22 +80,55 @@ def files(n: int, folder: Path) -> Iterator[Job]:
         yield f"read_joints, {kind}", size, partial(datasets.read_joints, folder / name)
 
 
-def commands(n: int, folder: Path) -> Iterator[Job]:
-    def command(*words: Any) -> Callable[[], Any]:
-        line = [sys.executable, "-m", "posegp", *map(str, words)]
-        return partial(subprocess.run, line, check=True, capture_output=True)
+def command(*words: Any) -> Callable[[], Any]:
+    line = [sys.executable, "-m", "posegp", *map(str, words)]
+    return partial(subprocess.run, line, check=True, capture_output=True)
 
+
+def commands(n: int, folder: Path) -> Iterator[Job]:
     n, video, labels, model = 3 * n // 10, *(folder / f for f in ("v.mp4", "j.csv", "model"))
     scene, size = studio.sign_scene(n, shape=(480, 640)), f"{n / 30:.0f} s of 640x480 video"
+    rng = np.random.default_rng(0)
     with video_writer(video, 30) as write:
         deque(map(write, scene.frames), 0)
     datasets.write_joints(labels, scene.names, (("v", i, scene.joints[i]) for i in range(0, n, 3)))
     yield "read_video", size, lambda: deque(datasets.read_video(video), 0)
+    yield "posegp suggest", size, command("suggest", video)
     yield "posegp train", size, command("train", video, "--joints", labels, "-o", model)
+    evaluate = "evaluate", model, video, "--joints", labels, "-o", folder / "worst.png"
+    yield "posegp evaluate", size, command(*evaluate)
     predict = "predict", model, video, "-o", folder / "out.csv"
     yield "posegp predict", size, command(*predict)
     yield "posegp predict --overlay", size, command(*predict, "--overlay", folder / "out.mp4")
+    yield "posegp predict --format deeplabcut", size, command(*predict, "--format", "deeplabcut")
+    clicks = partial(LabelFile(labels, video).place, 0, 0)
+    yield "a click in the labeller", f"{n // 3} rows", lambda: clicks(*rng.uniform(0, 400, 2))
     yield "posegp lab --copy-only", "the course", command("lab", folder / "course", "--copy-only")
+
+
+def projects(n: int, folder: Path) -> Iterator[Job]:
+    """A DeepLabCut project: a real mouse's labelled images, in one folder or repeated in ten."""
+    mouse = datasets.data_folder() / "mouse_openfield"
+    if not mouse.is_dir():
+        return
+    count, project, model = n // 200, folder / "project", folder / "mouse.posegp"
+    rng = np.random.default_rng(0)
+    for i in range(count):
+        (clip := project / f"labeled-data/clip{i}").mkdir(parents=True)
+        for file in (mouse / "labeled-data/m4s1").iterdir():
+            shutil.copyfile(file, clip / file.name)
+        table = pd.read_csv(
+            file := clip / "CollectedData_Pranav.csv", header=[0, 1, 2], index_col=0
+        )
+        table.index = table.index.str.replace("m4s1", clip.name)
+        (table + rng.normal(0, 0.3, table.shape)).to_csv(file)  # exact copies would be dropped
+    size, video = f"{count * len(table)} labelled images", mouse / "videos/m3v1mp4.mp4"
+    yield "posegp suggest, a project", size, command("suggest", video, project)
+    yield "posegp train, a project", size, command("train", project, "-o", model)
+    evaluate = "evaluate", model, project, "-o", folder / "mouse.png"
+    yield "posegp evaluate, a project", size, command(*evaluate)
+    predict = "predict", model, project, "-o", folder / "tables", "--format", "deeplabcut"
+    yield "posegp predict, a project", size, command(*predict)
 
 
 def public_data(n: int, folder: Path) -> Iterator[Job]:
@@ -116,7 +152,7 @@ def run() -> Iterator[dict[str, Any]]:
     rows: dict[str, dict[str, Any]] = {}
     for label, n in (("small", 200), ("large", 2000)):
         with tempfile.TemporaryDirectory() as folder:
-            for jobs in (models, pictures, files, commands, public_data):
+            for jobs in (models, pictures, files, commands, projects, public_data):
                 for name, size, job in jobs(n, Path(folder)):
                     row = rows.setdefault(name, {"work": name})
                     row |= {f"{label} input": size, f"{label} (s)": timed(job, 0.3)[0]}
