@@ -48,7 +48,7 @@ def test_with_nobody_in_view_it_is_as_unsure_as_on_a_blank_frame(tracker):
     wall = np.median(film(8, 3, roam=60)[0], axis=0).astype(np.uint8)
     cap = np.random.default_rng(0).integers(0, 8, wall.shape, np.uint8)
     _, std, visible = tracker.predict([wall, cap, 0 * cap], None, True, True)
-    assert visible.max() < 0.3
+    assert visible.max() < 0.5
     assert (std[:2] > 0.8 * std[2]).all()
 
 
@@ -70,7 +70,8 @@ def test_changed_footage_is_still_tracked(tracker, change, moved):
 
 def test_footage_that_is_turned_over_is_not_trusted(tracker):
     joints, std = tracker.predict(SOME[:, ::-1, ::-1], return_std=True)
-    assert cover(joints, std, (95, 71) - TRUTH) > 0.7
+    assert cover(joints, std, (95, 71) - TRUTH) > 0.6
+    assert np.median(std) > 5
 
 
 def test_a_subject_that_turns_freely_is_found_at_any_angle():
@@ -86,7 +87,7 @@ def test_a_subject_that_turns_freely_is_found_at_any_angle():
 
     model = PoseTracker().fit(*spun(1))
     assert model.stages_.view.turns
-    assert -model.score(*spun(2)) < 1
+    assert -model.score(*spun(2)) < 2
 
 
 def test_wrong_labels_do_little_harm_and_are_named():

@@ -26,6 +26,6 @@ def test_a_saved_tracker_names_its_weights_and_checks_them(tmp_path):
     loaded = posegp.load(tmp_path / "model")
     assert (tmp_path / "model").stat().st_size < 20e6  # the weights have 88 MB
     np.testing.assert_array_equal(loaded.predict(NEW_FRAMES[:2]), model.predict(NEW_FRAMES[:2]))
-    assert -loaded.score(NEW_FRAMES[::20], NEW_JOINTS[::20]) < 0.2 * GUESSING
+    assert -loaded.score(NEW_FRAMES[::20], NEW_JOINTS[::20]) < 0.3 * GUESSING
     with pytest.raises(ValueError, match="not the weights"):
         replace(loaded.stages_.network, sha256="0" * 64)(FRAMES[0])

@@ -19,6 +19,7 @@ EXPERIMENTS = {
     "silhouettes": ("generated", "cmu", "weizmann"),
     "tracker": ("generated", "asl"),
     "tables": ("generated", "motorcycle"),
+    "joints": ("mice", "mouse_openfield", "mouse_treadmill", "signers"),
 }
 PAPERS = tuple(EXPERIMENTS)[:3]
 
@@ -32,11 +33,18 @@ PAPERS = tuple(EXPERIMENTS)[:3]
     help="generated (the default), a public set such as asl, or a BBC Pose or HumanEva-I folder.",
 )
 @click.option("--full", is_flag=True, help="Use the papers' sizes and repeated splits. Slow.")
+@click.option("--pretrained", is_flag=True, help="For `joints`: download a network, and use it.")
 @click.option("-o", "--output", type=PATH, default="results", show_default=True, metavar="DIR")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @jobs_option
 def reproduce(
-    experiment: str | None, data: str, full: bool, output: Path, scheduler: str | None, jobs: int
+    experiment: str | None,
+    data: str,
+    full: bool,
+    pretrained: bool,
+    output: Path,
+    scheduler: str | None,
+    jobs: int,
 ) -> None:
     """Run the papers' experiments: print the tables and write the figures.
 
@@ -45,14 +53,17 @@ def reproduce(
     """
     names = _choose(experiment, data)
     output.mkdir(parents=True, exist_ok=True)  # fail now, and not after the work
+    if pretrained and names != ["joints"]:
+        raise ValueError("--pretrained is for `joints`, with --data mice or signers.")
+    extra = {"features": "pretrained"} if pretrained else {}
     with _cluster(scheduler):
         for name in names:
             module = name.replace("-", "_")
             run = import_module(f"posegp.experiments.{module}").run
-            report = run(data=data, full=full, n_jobs=jobs, progress=True)
+            report = run(data=data, full=full, n_jobs=jobs, progress=True, **extra)
             click.echo(f"{report}\n")
             label = data if data in EXPERIMENTS[name] else "licensed"
-            folder = output / f"{name}-{label}{'-full' if full else ''}"
+            folder = output / f"{name}-{label}{'-pretrained' * pretrained}{'-full' if full else ''}"
             _write(report, import_module(f"posegp.viz.{module}").figures(report), folder)
             click.echo(f"Wrote the tables and figures to {folder}\n")
 

@@ -11,6 +11,7 @@ SHIFT, BEND = 0.02, 0.01
 ZOOM, STRETCH, GAMMA, TINT = 0.04, 0.02, 0.08, 0.04  # logarithms of factors
 TURN = 0.05  # radians
 DYED, DYE = 0.3, 45  # the share that have one colour replaced, and how near a colour must be to it
+BLURRED = 0.2  # the share that lose some sharpness
 RECOLOURED = 0.15  # the share of copies whose colours are mixed up
 CARD = 0.1, 0.4  # the sides of a card that hides a joint
 THICK = 0.15  # of the level at which a blurred silhouette is cut
@@ -32,6 +33,8 @@ def relit(image: np.ndarray, rng: np.random.Generator, vigour: float = 1) -> np.
     """The image in another light. Some lose their colours, and some get new ones."""
     curve = 255 * np.linspace(0, 1, 256) ** np.exp(vigour * GAMMA * rng.normal())
     image = cv2.LUT(image, curve.round().astype(np.uint8))
+    if rng.random() < BLURRED:
+        image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 1) * max(image.shape) ** 0.5 / 10)
     if image.ndim == 2:
         return image
     if rng.random() < DYED * vigour:

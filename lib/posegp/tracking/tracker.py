@@ -22,12 +22,12 @@ from posegp.tracking.doubts import bunches, doubtful, folds
 from posegp.tracking.intake import check_clips, check_times, read_labelled
 from posegp.tracking.timing import choose_motions, choose_smoothing, smooth_stream
 from posegp.tracking.training import Training
-from posegp.tracking.views import into_frame
+from posegp.tracking.views import SIDE, into_frame
 
 SWITCHES = ("crop", "augment", "relevance", "refine", "smooth")
 SLIP = 8  # pixels of the window: a 2D label that is nearer than this to the answer is not doubted
 HIDDEN = 0.3, 0.7  # as a joint's chance falls through these, its interval grows to all its range
-PRESENT = 0.2, 0.7  # as the likeliest joint's chance falls through these, the subject is given up
+PRESENT = 0.35, 0.75  # as the clearest joints' chances fall through these, the subject is given up
 
 
 @dataclass(repr=False, eq=False)
@@ -153,7 +153,9 @@ class PoseTracker(BaseEstimator):
         self.usual_ = np.array([np.nanmean(truth, axis=0), widest])  # for frames that show nothing
 
         X, poses, places = training.X, training.examples.poses, training.places
-        self.range_ = np.sqrt(2 * np.nanvar(poses, axis=0).mean(axis=1, keepdims=True))
+        # A few labels show little of a joint's range, so two more are imagined, far apart.
+        moved = np.nanvar(poses, axis=0).mean(axis=1, keepdims=True)
+        self.range_ = np.sqrt(2 * moved + training.flat * 2 * (SIDE / 3) ** 2 / (len(X) + 2))
         near = (held_out_poses(X, poses.reshape(len(X), -1), fold, k) for k in (1, 3, 10))
         self.validation_ = {
             "PoseTracker": data.error(smoothed),
@@ -240,11 +242,16 @@ class PoseTracker(BaseEstimator):
         joints, relative, scale, visible, size, *_, smoothed = found
         joints = np.where(np.isnan(joints), self.usual_[0], joints)
         std = self.std_[smoothed.astype(int)] * relative * scale
-        # A hidden joint may be anywhere that the body allows.
-        std = np.maximum(std, np.interp(visible, HIDDEN, (1, 0))[..., None] * self.range_ * scale)
-        # With nobody in view, the joints may be wherever the subject has ever been.
-        lost = np.interp(visible.max(axis=1), PRESENT, (1, 0))[:, None, None]
+        # A hidden joint may be anywhere that the body allows. So may any joint with under nine
+        # labels, when more than one new pose in ten is stranger than all of them.
+        unseen = np.interp(visible, HIDDEN, (1, 0)).clip(min(10 / (len(self.rows_) + 1) - 1, 1))
+        std = np.maximum(std, unseen[..., None] * self.range_ * scale)
+        # With nobody in view, 2D joints may be anywhere in the frame, and 3D ones in any pose.
+        clearest = np.sort(visible, axis=1)[:, -max(visible.shape[1] // 3, 2) :]
+        lost = np.interp(clearest.mean(axis=1), PRESENT, (1, 0))[:, None, None]
         widest = np.hypot(self.usual_[1], joints - self.usual_[0])
+        if joints.shape[2] == 2:
+            std = np.minimum(std, widest := widest.clip(np.sqrt(1 / 12)))
         std = np.where(
             np.isnan(std), self.usual_[1], np.fmax(std, std ** (1 - lost) * widest**lost)
         )

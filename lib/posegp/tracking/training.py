@@ -151,15 +151,18 @@ class Training:
         self.stages = replace(self.stages, error_model=error_model, visibility=visibility)
 
     def _spoilt(self, window: np.ndarray, pose: np.ndarray, rng: Any) -> tuple[np.ndarray, ...]:
-        """A window made strange, or with a joint covered, or all; its pose; and what is hidden."""
+        """A window made strange, covered or turned over; its pose; and which joints are hidden."""
         hidden = np.zeros(len(pose), bool)
-        kind = rng.choice(["strange", "joint", "all"], p=[0.25, 0.65, 0.1])
+        kind = rng.choice(["strange", "joint", "all", "upset"], p=[0.2, 0.6, 0.1, 0.1])
         if self.masks or kind == "strange" or (kind == "joint" and not self.stages.finder):
             zoom = 2 if self.flat and not self.masks else 1
             window, pose, _ = altered_copy(
                 window, (pose + 0.5) * zoom - 0.5, self.masks, rng, STRANGE
             )
             return window, (pose + 0.5) / zoom - 0.5, hidden
+        if kind == "upset":
+            flipped = frame_size(self.examples.windows[0]) - 1 - pose if self.flat else pose
+            return np.ascontiguousarray(window[::-1, ::-1]), flipped, hidden | (not self.flat)
         if kind == "all":
             return covered(window, np.full((1, 2), 0.5), rng, 30)[0], pose, ~hidden
         window, hidden = covered(window, (pose + 0.5) / frame_size(self.examples.windows[0]), rng)
