@@ -11,7 +11,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-SECTIONS = "regression kernels sparse gate latent experts images parallel scale interfaces widgets"
+SECTIONS = (
+    "regression kernels sparse gate latent experts images parallel scale interfaces widgets mice"
+)
 
 
 @click.command()

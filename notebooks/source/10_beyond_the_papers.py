@@ -217,15 +217,15 @@ viz.explore(
 #
 # The ensemble sees only a table. `PoseTracker` sees the frames, and that allows more:
 #
-# 1. **Crop.** Look only where the joints have been, or follow the person if they move about.
-# 2. **Altered copies.** Shift, scale, bend and relight each training frame, and move its joints
+# 1. **Crop.** A GP finds the person in the frame, and the tracker looks only there.
+# 2. **Altered copies.** Shift, scale, bend and recolour each training frame, and move its joints
 #    to match. These are new examples that nobody had to label.
 
 # %%
 fig, axes = viz.figure(1, 4, height=1.8)
 frame, joints = sign.train.frames[20], sign.train.joints[20]
 for k, ax in enumerate(axes):
-    image, points = altered_copy(frame, joints, False, rng) if k else (frame, joints)
+    image, points = altered_copy(frame, joints, False, rng)[:2] if k else (frame, joints)
     viz.draw_image(ax, image, f"copy {k}" if k else "original")
     viz.draw_skeleton(ax, points, sign.train.parents, linewidth=1)
 viz.show(fig, alt="A frame and three slightly warped and relit copies, whose joints still fit.")
@@ -236,23 +236,23 @@ viz.show(fig, alt="A frame and three slightly warped and relit copies, whose joi
 #
 # 3. **Relevant directions.** Fit a GP, and find the mixtures of features along which its mean
 #    changes fastest. Then fit again on those alone.
-# 4. **Second stage.** For each joint, a GP looks at a small patch around the first guess and says
-#    which way to move. A wrist looks much the same wherever it is, so this works even for a pose
-#    that was never filmed. (3D joints have no place in the picture, and get local experts instead.)
+# 4. **Each joint.** A GP scores every place for every joint, and the first guess at the whole pose
+#    chooses among the peaks. One more GP then looks closely, and says which way to move. A wrist
+#    looks much the same wherever it is, so this works even for a pose that was never filmed. (3D
+#    joints have no place in the picture, and get local experts instead.)
 # 5. **Time.** Smooth each joint as much as held-out clips say, and lean least on doubtful frames.
 #
 # Labels are the costly part, so the tracker gets only every third training frame. The next cell
-# fits a tracker for all sixteen choices of the first four ideas, in ten seconds or so.
+# fits a tracker for each of the steps, in half a minute or so.
 
 # %%
 few = replace(sign, train=sign.train[::3])
 fit_tracker = ablation.remembered(ablation.try_tracker)
-ablation.fit_every_choice(fit_tracker, few, ablation.TRACKER_STEPS)
 ladder = ablation.climb(fit_tracker, few, ablation.TRACKER_STEPS)
 
 fig, ax = viz.figure(width=6, height=2.4)
 pictures.draw_steps(ax, ladder, sign.label, "tracker")
-viz.show(fig, alt="Bars of the tracker's error as ideas are added. The second stage gains most.")
+viz.show(fig, alt="Bars of the tracker's error as ideas are added. Finding each joint gains most.")
 
 ratio = ladder["+ time"] / rivals.loc["logistic gate", sign.label]
 viz.say(
@@ -270,17 +270,19 @@ assert DATA != "generated" or ratio < 0.6
 # In the calibration plot below, the curve bulges above the diagonal. Most errors are tiny and a few
 # are large, so a Gaussian that is wide enough at 90% is too wide at 50%.
 #
-# **Try it.** Switch off the *second stage* and step through the frames: the skeleton keeps its
-# shape but slips off the hands. Ellipses show two standard deviations. Find a frame where a wrist
+# **Try it.** Go back to 3 *ideas*, which leaves out *each joint*, and step through the frames: the
+# skeleton keeps its shape but slips off the hands.
+# Ellipses show two standard deviations. Find a frame where a wrist
 # is wrong, and see whether its ellipse has grown.
 
 
 # %%
-def draw_tracker(axes, row, time, **ideas):
-    trial = fit_tracker(few, **ideas)
+def draw_tracker(axes, row, ideas, time):
+    off = list(ablation.TRACKER_STEPS.values())[ideas:]
+    trial = fit_tracker(few, **dict.fromkeys(off, False))
     joints, cover = (trial.in_time, trial.cover_in_time) if time else (trial.alone, trial.cover)
     draw_prediction(axes[0], sign.test, row, "PoseTracker", joints, trial.std)
-    axes[0].set_title(f"{sum(ideas.values()) + time} ideas: mean error {sign.score(joints):.2f} px")
+    axes[0].set_title(f"{ideas} ideas{' and time' * time}: mean error {sign.score(joints):.2f} px")
     pictures.draw_cover(axes[1], {"PoseTracker": cover})
 
 
@@ -292,7 +294,7 @@ viz.explore(
     axes,
     alt="True and tracked joints, and a calibration curve that meets the diagonal near 90%.",
     row=viz.slider("frame", 0, len(sign.test) - 1, 30),
-    **{name: viz.switch(step[2:], True) for step, name in ablation.TRACKER_STEPS.items()},
+    ideas=viz.slider("ideas", 0, 4, 4),
     time=viz.switch("time", True),
 )
 
@@ -417,15 +419,14 @@ check_3(...)
 #
 # - No single published model wins on every kind of data. Held-out clips can do the choosing.
 # - An ablation shows what each idea is worth, and the answer depends on the data.
-# - With frames in hand, a close second look at each joint gains more than a better regressor.
+# - With frames in hand, finding each joint gains more than a better regressor.
 # - Intervals become honest by rescaling them on held-out clips, if the split itself is honest.
 #
 # ## Where it fails
 #
 # - Calibration holds for new clips like the training ones. On a new person, room or camera the
 #   errors grow, and the intervals may not grow enough.
-# - The second stage sees only a small patch. It cannot find a hand that the first guess missed by
-#   far.
+# - Where two joints look alike and the pose allows either, the tracker can take the wrong one.
 # - These bars come from one small split, so small steps may be luck. `docs/results.md` has means
 #   over repeats.
 # - For anyone, anywhere, without labels, a pretrained pose network is the better tool.

@@ -28,7 +28,7 @@ def test_an_honest_forecast_lies_on_the_diagonal():
 
 def test_the_report_holds_each_models_own_errors(monkeypatch):
     video = studio.sign_scene(1600, step=80)
-    video = replace(video, joints=video.joints[:, 2:5], info={"signer": video.groups % 2})
+    video = replace(video, joints=video.joints[:, 2:5])
     tasks = [tracker.Task(name, video[:15], video[15:], SiftGrid(), 2.0) for name in "ab"]
     monkeypatch.setattr(tracker, "load", lambda data, seed: tasks)
     report = tracker.run("asl", progress=False)
@@ -38,5 +38,4 @@ def test_the_report_holds_each_models_own_errors(monkeypatch):
     table = report.table("The tracker")
     assert list(table.index) == ["one GP", *tracker.TRACKER_STEPS, "+ time"]
     assert table.loc["+ time", "a"] == pytest.approx(2 * np.linalg.norm(errors, axis=2).mean())
-    assert list(report.table("Leave one signer out").index) == ["0", "1", "mean"]
     assert len([render(figure) for figure in figures(report).values()]) == 3

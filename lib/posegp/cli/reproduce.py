@@ -49,7 +49,8 @@ def reproduce(
     """Run the papers' experiments: print the tables and write the figures.
 
     With none named, all of the papers' experiments that take the data are run. `tracker` (the
-    ablations) and `tables` (plain tables) test our own models.
+    ablations) and `tables` (plain tables) test our own models, and so does `joints`, with
+    --data mice or signers.
     """
     names = _choose(experiment, data)
     output.mkdir(parents=True, exist_ok=True)  # fail now, and not after the work

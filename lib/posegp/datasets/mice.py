@@ -15,7 +15,7 @@ LABELS = {
 
 
 def load_mice(name: str = "openfield") -> Recording:
-    """The labelled images of "openfield" (116, with 4 joints) or "treadmill" (87, with 17).
+    """The labelled images of "openfield" (116, with 4 joints) or "treadmill" (90, with 17).
 
     The images are picked from longer videos, so they are no clip. A hidden joint is NaN.
     """

@@ -96,7 +96,7 @@ def _on_frames(train: Recording, test: Recording, clips: np.ndarray) -> dict[str
     joints, std = tracker.predict(test.frames, groups=test.groups, return_std=True)
     inside = cover(joints - 1.645 * std, joints + 1.645 * std, test.joints)
     found = {TRACKER: Outcome(joints, std, inside)}
-    if train.joints.shape[2] == 3:  # its crop follows colours, and generated clothes never change
+    if train.joints.shape[2] == 3:  # its crop is taught by colours, which generated clothes keep
         tracker.set_params(crop=False).fit(train.frames, train.joints, groups=clips)
         found[UNCROPPED] = Outcome(tracker.predict(test.frames, groups=test.groups))
     return found

@@ -96,7 +96,7 @@ def _signers(features: str, n_jobs: int | None, progress: bool) -> Report:
     """Leave one signer out."""
     video = datasets.load_asl(scale=ASL_SCALE)[::ASL_STEP]
     splits = list(LeaveOneGroupOut().split(video.frames, groups=video.info["signer"]))
-    jobs = [("signers", partial(attempt, video, *split, features, 0)) for split in splits]
+    jobs = [("signers", partial(attempt, video, a, b, features, 0)) for a, b in splits]
     answers = run_tasks(jobs, len(jobs), n_jobs, progress)
     rows = [scores([answer], 1 / ASL_SCALE) for answer in answers]
     table = pd.DataFrame(rows, np.unique(video.info["signer"])).dropna(axis=1)

@@ -1,10 +1,8 @@
 """Beyond the papers: what each idea in `EnsembleGPRegressor` and `PoseTracker` is worth."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import product
-from operator import call
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,6 @@ from scipy.special import ndtr
 
 from posegp import EnsembleGPRegressor, PoseTracker, datasets, studio
 from posegp._checks import check_choice
-from posegp._parallel import parallel_map
 from posegp.datasets import Recording
 from posegp.experiments import humaneva, sign_language
 from posegp.experiments.cache import cached_features
@@ -27,7 +24,7 @@ TRACKER_STEPS = {
     "+ crop": "crop",
     "+ altered copies": "augment",
     "+ relevant directions": "relevance",
-    "+ second stage": "refine",
+    "+ each joint": "refine",
 }
 ENSEMBLE_STEPS = {
     "+ held-out tuning": "tune",
@@ -133,13 +130,6 @@ def remembered(attempt: Callable[..., Trial]) -> Callable[..., Trial]:
     return lambda task, **on: once(task, frozenset(name for name in on if not on[name]))
 
 
-def fit_every_choice(fit: Callable[..., Trial], task: Task, steps: dict[str, str]) -> None:
-    """Have a `remembered` model fitted with each setting on and off, so that no switch waits."""
-    choices = product((True, False), repeat=len(steps))
-    jobs = (partial(fit, task, **dict(zip(steps.values(), on, strict=True))) for on in choices)
-    parallel_map(call, ((job,) for job in jobs), -1, "threads")
-
-
 def climb(fit: Callable[..., Trial], task: Task, steps: dict[str, str]) -> pd.Series:
     """The error of a `remembered` model after each step, and last with time as well."""
     trials = {step: fit(task, **dict.fromkeys(off, False)) for step, off in ladder(steps).items()}
@@ -169,14 +159,6 @@ def load(data: str = "generated", seed: int = 0) -> list[Task]:
     ]
 
 
-def _strangers(task: Task) -> Iterator[Task]:
-    """Leave one signer out."""
-    video = studio.concatenate([task.train, task.test])
-    for signer in np.unique(video.info["signer"]):
-        tested = video.info["signer"] == signer
-        yield Task(str(signer), video[~tested], video[tested], task.features, task.unit)
-
-
 def _records(model: str, step: str, task: Task, trial: Callable[[Task], Trial]) -> list[Any]:
     found = trial(task)
     return [
@@ -200,8 +182,6 @@ def run(
             for task in tasks
             for step, off in ladder(steps).items()
         ]
-    if data == "asl":
-        jobs += [("stranger", "", task, partial(try_tracker)) for task in _strangers(tasks[0])]
     work = ((f"{job[0]}, {job[2].label}", partial(_records, *job)) for job in jobs)
     records = [record for pair in run_tasks(work, len(jobs), n_jobs, progress) for record in pair]
     scores = pd.DataFrame(records, columns=["model", "step", "task", "time", "error", "curve"])
@@ -223,7 +203,6 @@ def run(
         f"Mean ± standard deviation over {len(seeds)} seeds." if full else "One seed.",
     ]
     if data == "asl":
-        tables["Leave one signer out: the tracker"] = _by_signer(scores, tasks[0])
         notes.append(
             "Errors are distances from model labels, in the 640 x 480 video's pixels. Every fourth "
             "clip is held out, whatever the seed. The ensemble reads SIFT."
@@ -235,14 +214,3 @@ def run(
             "neck-to-spine lengths."
         )
     return Report(f"Beyond the papers ({data} video)", tables, notes, {"curves": curves})
-
-
-def _by_signer(scores: pd.DataFrame, task: Task) -> pd.DataFrame:
-    own = scores[(scores["model"] == "stranger") & scores["time"]].set_index("task")
-    table = own[["error", "cover"]].set_axis(["error (px)", "inside 90% (%)"], axis=1)
-    table["mean pose (px)"] = [
-        t.score(np.broadcast_to(t.train.joints.mean(axis=0), t.test.joints.shape))
-        for t in _strangers(task)
-    ]
-    table.loc["mean"] = table.mean()
-    return table
