@@ -53,9 +53,12 @@ class Examples:
         for window, place in map(cutter, range(len(fold))):
             windows.append(window if masks else halved(window[None])[0])
             places.append(halved_places(place, not masks))
-            deep.append(network and network(window))
+            deep.append(network and network(window).astype(np.float16))  # to save memory
         poses = into_window(joints, np.array(places))
         return cls(np.array(windows), np.array(places), poses, deep, fold, cutter, masks, augment)
+
+    def deep_map(self, row: int) -> Any:
+        return None if self.deep[row] is None else self.deep[row].astype(np.float32)
 
     def plan(self, count: int) -> list[tuple[int, bool]]:
         """About `count` rows, and whether to alter each. Given room, all come first unaltered."""
@@ -69,7 +72,7 @@ class Examples:
         self, row: int, altered: bool, rng: Any, vigour: float = 1, full: bool = False
     ) -> Example:
         """One example. Its pose is in the working size's pixels, even with a `full` window."""
-        window, pose, deep = self.windows[row], self.poses[row], self.deep[row]
+        window, pose, deep = self.windows[row], self.poses[row], self.deep_map(row)
         zoom = 2 if full and not self.masks else 1
         window = self.cutter(row)[0] if zoom > 1 else window
         if altered:

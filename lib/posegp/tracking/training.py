@@ -175,7 +175,7 @@ class Training:
         same = np.isclose(places, self.examples.places[rows]).all(axis=(1, 2))
         fresh = iter(deep_maps(self.network, windows[~same]))
         deep = [
-            self.examples.deep[r] if s else next(fresh) for r, s in zip(rows, same, strict=True)
+            self.examples.deep_map(r) if s else next(fresh) for r, s in zip(rows, same, strict=True)
         ]
         return windows, places, deep
 
