@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 import posegp
 from posegp import PoseTracker
 from posegp.tracking import intake
-from posegp.tracking.doubts import folds
+from posegp.tracking.doubts import count_bunches, folds
 from tests.tracking.scene import (
     CLIPS,
     FRAMES,
@@ -118,6 +118,13 @@ def test_a_bunch_of_labels_stays_in_one_fold():
     fold = folds(np.zeros(105, int), times).reshape(5, 21)
     assert (fold == fold[:, :1]).all()
     assert len(np.unique(fold)) == 4
+
+
+def test_scattered_images_with_consecutive_numbers_are_no_bunch():
+    angles, order = np.linspace(0, 6, 60)[:, None], (np.zeros(60), np.arange(60))
+    film = np.hstack([np.cos(angles), np.sin(angles)])
+    assert count_bunches(*order, film) == 1
+    assert count_bunches(*order, np.random.default_rng(0).permutation(film)) > 30
 
 
 def test_nothing_is_smoothed_across_a_gap_or_a_cut(plain):

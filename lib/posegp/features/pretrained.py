@@ -1,11 +1,11 @@
 """Features from DINOv2 (Oquab and others, 2024), a frozen vision transformer, run in NumPy."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
 import numpy as np
-import pooch
 from scipy.special import softmax
 
 from posegp._arrays import thin
@@ -26,7 +26,9 @@ def _weights(repository: str, revision: str, sha256: str) -> dict[str, np.ndarra
             'Pretrained features need an extra. In posegp\'s folder: pip install ".[pretrained]"'
         ) from error
     path = hf_hub_download(repository, "model.safetensors", revision=revision)
-    if pooch.file_hash(path) != sha256:
+    with open(path, "rb") as file:
+        found = hashlib.file_digest(file, "sha256").hexdigest()
+    if found != sha256:
         raise ValueError(f"{path} is not the weights that this model names. Delete it, and retry.")
     return load_file(path)
 

@@ -1,11 +1,12 @@
 """Two simple answers, so that a user can see what a model adds. Labels may have gaps."""
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
 
 
 def nearest_rows(X: np.ndarray, X_new: np.ndarray, k: int) -> np.ndarray:
     """(M, k) the rows of X nearest to each new row, nearest first."""
+    from sklearn.neighbors import NearestNeighbors  # slow to import, and predicting needs none
+
     search = NearestNeighbors(n_neighbors=min(k, len(X)), algorithm="brute").fit(X)
     return search.kneighbors(X_new, return_distance=False)
 

@@ -29,20 +29,22 @@ def _dyed(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return (pixels + likeness[..., None] * change).clip(0, 255).astype(np.uint8)
 
 
-def relit(image: np.ndarray, rng: np.random.Generator, vigour: float = 1) -> np.ndarray:
-    """The image in another light. Some lose their colours, and some get new ones."""
+def relit(
+    image: np.ndarray, rng: np.random.Generator, vigour: float, recolour: bool = True
+) -> np.ndarray:
+    """The image in another light. Some lose their colours, and may `recolour` or blur."""
     curve = 255 * np.linspace(0, 1, 256) ** np.exp(vigour * GAMMA * rng.normal())
     image = cv2.LUT(image, curve.round().astype(np.uint8))
-    if rng.random() < BLURRED:
+    if recolour and rng.random() < BLURRED:
         image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 1) * max(image.shape) ** 0.5 / 10)
     if image.ndim == 2:
         return image
-    if rng.random() < DYED * vigour:
+    if recolour and rng.random() < DYED * vigour:
         image = _dyed(image, rng)
     grey, mixing, draw = np.tile(LUMA, (3, 1)), np.eye(3), rng.random() / vigour
     if draw < GREY:
         mixing = grey
-    elif draw < GREY + RECOLOURED:
+    elif recolour and draw < GREY + RECOLOURED:
         mixing = grey + rng.normal(0, 0.5, (3, 3)) @ (mixing - grey)
     return cv2.transform(image, np.exp(vigour * TINT * rng.normal(size=(3, 1))) * mixing)
 
@@ -125,7 +127,11 @@ def altered_copy(
         for _ in range(3):  # the bend is gentle, so iterating undoes it
             x, y = np.fmin(np.fmax(joints + 0.5, 0), size - 1).astype(int).T
             joints = (target - bend[y, x]) @ inverse
-    return _rebuilt(copy, rng) if silhouette else relit(copy, rng, vigour), joints, np.array(source)
+    return (
+        _rebuilt(copy, rng) if silhouette else relit(copy, rng, vigour, flat),
+        joints,
+        np.array(source),
+    )
 
 
 def warped_alike(maps: np.ndarray, source: np.ndarray) -> np.ndarray:

@@ -17,16 +17,21 @@ def repeated(glances: np.ndarray, joints: np.ndarray) -> np.ndarray:
     return (earlier != np.arange(len(flat))) & (np.abs(glances - glances[earlier]).mean(axis=1) < 3)
 
 
-def bunches(clips: np.ndarray, times: np.ndarray, gap: float = NEIGHBOURS) -> np.ndarray:
-    """Number (N,) the runs that longer gaps divide. Rows are in order of clip and time."""
-    return np.cumsum(np.r_[0, (np.diff(clips) != 0) | (np.diff(times) > gap)])
+def count_bunches(clips: np.ndarray, times: np.ndarray, glances: np.ndarray) -> int:
+    """The runs of labels that are near in time, and far more alike than most pairs of frames."""
+    steps = np.square(np.diff(glances, axis=0)).sum(axis=1)
+    jumps = steps > 2 * glances.var(axis=0).sum() / 4  # a quarter of two random frames' step
+    return int(1 + np.sum((np.diff(clips) != 0) | (np.diff(times) > NEIGHBOURS) | jumps))
 
 
 def folds(clips: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Each row's fold. A clip that has most of the labels is divided at its long gaps first."""
+    """Each row's fold. Rows are in order of clip and time.
+
+    A clip that has most of the labels is divided at its long gaps first.
+    """
     most = clips == np.bincount(clips).argmax()
     if most.sum() > max(2 * len(clips) / 3, 1):
-        own = bunches(clips, times, 10 * np.median(np.diff(times[most])))
+        own = np.cumsum(np.r_[0, np.diff(times) > 10 * np.median(np.diff(times[most]))])
         clips = np.where(most, clips.max() + 1 + own, clips)
     return fold_numbers(len(clips), clips, FOLDS)
 

@@ -121,6 +121,7 @@ class Labelled:
         joints: (N, J, 2) in shares of the frames' width and height, or (N, J, 3).
         sizes: (N, 2) the widths and heights of the frames as they came.
         rows, clips, times: (N,) each image's row in the input, its clip and its frame number.
+        glances: (N, 576) each frame's `glance`.
         misplaced: (K, 2) the row and joint of each label that was no place in its frame.
     """
 
@@ -130,6 +131,7 @@ class Labelled:
     rows: np.ndarray
     clips: np.ndarray
     times: np.ndarray
+    glances: np.ndarray
     misplaced: np.ndarray
 
     def distances(self, joints: np.ndarray) -> np.ndarray:
@@ -204,4 +206,5 @@ def read_labelled(
     fresh = rows[~repeated(np.array([glances[row] for row in rows]), joints[rows])]
     rows = fresh if len(fresh) > 1 else rows[:2]
     album = Album([kept[row] for row in rows], colour)
-    return Labelled(album, joints[rows], sizes[rows], rows, clips[rows], times[rows], misplaced)
+    order, seen = (rows, clips[rows], times[rows]), np.array([glances[row] for row in rows])
+    return Labelled(album, joints[rows], sizes[rows], *order, seen, misplaced)

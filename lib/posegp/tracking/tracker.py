@@ -18,7 +18,7 @@ from posegp.features.frames import BLOCK
 from posegp.sequences.calibration import calibrate
 from posegp.tracking.baselines import held_out_poses
 from posegp.tracking.describe import as_transformer, reads_masks
-from posegp.tracking.doubts import bunches, doubtful, folds
+from posegp.tracking.doubts import count_bunches, doubtful, folds
 from posegp.tracking.intake import check_clips, check_times, read_labelled
 from posegp.tracking.timing import choose_motions, choose_smoothing, smooth_stream
 from posegp.tracking.training import Training
@@ -117,7 +117,8 @@ class PoseTracker(BaseEstimator):
             self._validate(training)
         self.rows_, self.joint_names_ = data.rows, None if names is None else list(names)
         self.n_clips_ = len(np.unique(data.clips))
-        self.n_bunches_ = int(bunches(data.clips, data.times)[-1] + 1)
+        self.n_bunches_ = count_bunches(data.clips, data.times, data.glances)
+        vars(self).pop("origins_", None)  # what `footage` noted about an earlier fit's rows
         if len(self.doubtful_):
             warnings.warn(
                 f"Doubtful labels in {list_rows(np.unique(self.doubtful_[:, 0]))}: they lie far "
