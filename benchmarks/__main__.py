@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 SECTIONS = (
-    "regression kernels sparse gate latent experts images parallel scale interfaces widgets mice"
+    "regression kernels sparse gate latent motion experts images parallel scale interfaces "
+    "widgets mice"
 )
 
 

@@ -48,17 +48,26 @@ def in_seconds(table: Any) -> Any:
     return table
 
 
-def check_table(model: BaseEstimator, X: Any, *, fitting: bool = False, name: str = "X") -> Any:
+def check_table(
+    model: BaseEstimator, X: Any, *, fitting: bool = False, name: str = "X", gaps: bool = False
+) -> Any:
     """Return X as a finite float (N, D) array; float32 and memory maps are not copied.
 
     When `fitting`, the model records the columns; otherwise it must be fitted, on the same ones.
+    With `gaps`, NaN is allowed.
     """
     if not fitting:
         check_is_fitted(model)
     # scikit-learn's conversions take longer than a small fit's sums, so ready arrays skip them.
     ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype in _TABLE["dtype"]
     X = validate_data(model, in_seconds(X), reset=fitting, skip_check_array=ready, **_TABLE)
-    check_finite(X, name)
+    if not gaps:
+        check_finite(X, name)
+    elif len(bad := np.flatnonzero(np.isinf(X).any(axis=1))):
+        raise ValueError(
+            f"{name} contains infinity in {list_rows(bad)} (counting from 0). "
+            "Mark a missing value with NaN."
+        )
     return X
 
 
@@ -105,6 +114,14 @@ def check_groups(groups: Any, n_rows: int) -> np.ndarray | None:
     check_same_length(n_rows, labels, "groups")
     _, first, codes = np.unique(labels.astype(str), return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[codes]
+
+
+def clip_rows(groups: Any, n_rows: int) -> list[np.ndarray]:
+    """Each clip's row numbers, in order. Without `groups`, the rows are one clip."""
+    clips = check_groups(groups, n_rows)
+    if clips is None:
+        return [np.arange(n_rows)]
+    return np.split(np.argsort(clips, kind="stable"), np.cumsum(np.bincount(clips))[:-1])
 
 
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:

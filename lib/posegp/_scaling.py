@@ -75,6 +75,6 @@ class Scaler:
         return scaled * self.scale + self.mean
 
 
-def pose_scaler(poses: np.ndarray) -> Scaler:
+def pose_scaler(poses: np.ndarray, least: float = 0.1) -> Scaler:
     """Keeps a pose's proportions, but lets no column shrink so far that it passes for noise."""
-    return Scaler.fit(poses).shared(least=0.1)
+    return Scaler.fit(poses).shared(least)

@@ -75,6 +75,7 @@ viz.say(
 # | [7. Latent spaces](07_latent_spaces.ipynb) | Can every pose fit on a flat map? | 1 | 40 |
 # | [8. Silhouettes](08_silhouette_inversion.ipynb) | Which pose cast this shadow? | 7 | 40 |
 # | [9. Tracking](09_tracking.ipynb) | What does the last frame tell us? | 8 | 30 |
+# | [14. Motion](14_motion.ipynb) | Where is the leg that the cameras lost? | 7 | 40 |
 # | **Putting it to work** | | | |
 # | [10. Beyond the papers](10_beyond_the_papers.ipynb) | What halves the error? | 5, 8 | 45 |
 # | [11. Your own video](11_your_own_data.ipynb) | How do I use it? | | 25 |

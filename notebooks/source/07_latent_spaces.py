@@ -68,7 +68,8 @@ viz.show(fig, alt="Three real stick figures, and three tangles made from shuffle
 
 # %%
 pca = PCA(2).fit(Y)
-gplvm = GPLVM(n_components=2).fit(Y)
+AS_PRINTED = {"validate": False, "tol": 0}  # the paper's model; notebook 14 explains the defaults
+gplvm = GPLVM(n_components=2, **AS_PRINTED).fit(Y)
 maps = {
     "PCA": pca.transform(Y),
     "Isomap": first_points(Y - Y.mean(axis=0), 2, "isomap", np.random.RandomState(0)),
@@ -274,7 +275,7 @@ assert np.allclose(select_active(kernel, Z, 10), chosen)
 # %%
 @cache
 def sparse_fit(size):
-    model = GPLVM(active_size=size).fit(Y)
+    model = GPLVM(active_size=size, **AS_PRINTED).fit(Y)
     return model, round_trip(model, Y_new)
 
 

@@ -37,7 +37,7 @@ def prose(script):
 
 
 def test_the_course_is_whole():
-    assert [script.name[:2] for script in SCRIPTS] == [f"{number:02}" for number in range(12)]
+    assert [script.name[:2] for script in SCRIPTS] == [f"{n:02}" for n in (*range(12), 14)]
     assert sorted((ROOT / "notebooks").glob("[0-9]*.ipynb")) == list(map(notebook_of, SCRIPTS))
 
 
@@ -119,7 +119,8 @@ def test_it_has_the_shape_of_a_lesson(script):
     assert text.count("**Try it.**") >= count_widgets(source)
     assert notebook_of(script).name in prose(SCRIPTS[0]), "missing from the map of the course"
     for following in SCRIPTS[SCRIPTS.index(script) + 1 :][:1]:
-        assert notebook_of(following).name in text.rpartition("## Where it fails")[2]
+        if int(following.name[:2]) == int(script.name[:2]) + 1:
+            assert notebook_of(following).name in text.rpartition("## Where it fails")[2]
 
 
 def test_a_check_that_accepts_a_wrong_answer_fails_the_run():

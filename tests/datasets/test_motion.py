@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from posegp.datasets import read_motion
+from posegp.datasets import Motion, read_motion, write_motion
 from tests.samples import AMC, ASF, BVH
 
 # Joints, frames, frames a second and occluded samples, as published with each file.
@@ -205,3 +205,47 @@ def test_cmu_walk_is_the_same_as_bvh_and_as_amc(samples, real_data):
     thorax = from_amc["thorax"] - from_amc["upperback"]  # the BVH file gives this bone no length
     for bone, joint in above.items():
         np.testing.assert_allclose(from_amc[bone] - thorax, from_bvh[joint], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("n_joints", "fps", "units"), [(3, 59.94, "m"), (300, 120, "mm"), (1, 7.5, "")]
+)
+def test_a_written_motion_comes_back(tmp_path, n_joints, fps, units):
+    positions = np.random.default_rng(0).normal(size=(5, n_joints, 3))
+    positions[0], positions[2, 0, 1] = 0, np.nan
+    names = [f"left knée {j}" for j in range(n_joints)]
+    write_motion(
+        path := tmp_path / "new.C3D", Motion(names, [-1] * n_joints, positions, fps, units)
+    )
+    with pytest.warns(UserWarning, match=r"knée 0 \(1\)"):
+        back = read_motion(path)
+    positions[2, 0] = np.nan
+    np.testing.assert_allclose(back.positions, positions, rtol=1e-6)
+    assert (back.names, back.units, back.fps) == (names, units, pytest.approx(fps))
+    assert list(tmp_path.iterdir()) == [path]
+
+    # By the format's own layout: four floats a marker, the last negative if it is occluded.
+    data = path.read_bytes()
+    count, _, first, last, *_, block = np.frombuffer(data, "<u2", 8, 2).tolist()
+    assert (count, last - first + 1) == (n_joints, 5)
+    words = np.frombuffer(data, "<f4", 20 * count, 512 * (block - 1)).reshape(5, count, 4)
+    np.testing.assert_allclose(words[1, :, :3], positions[1], rtol=1e-6)
+    assert np.argwhere(words[..., 3] < 0).tolist() == [[2, 0]]
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "advice"),
+    [
+        ("a.bvh", {}, "must end .c3d"),
+        ("a.c3d", {"positions": np.zeros((4, 6))}, r"\(frames, 2, 3\), not \(4, 6\)"),
+        ("a.c3d", {"positions": np.full((4, 2, 3), np.inf)}, "infinity"),
+        ("a.c3d", {"positions": np.zeros((70_000, 2, 3))}, "in parts"),
+        ("a.c3d", {"names": ["a", "a"]}, "name of its own"),
+        ("a.c3d", {"fps": 0}, "fps"),
+    ],
+)
+def test_a_motion_that_cannot_be_written_is_refused(tmp_path, name, change, advice):
+    parts = {"names": ["a", "b"], "parents": [-1, 0], "positions": np.zeros((4, 2, 3)), "fps": 30}
+    with pytest.raises(ValueError, match=advice):
+        write_motion(tmp_path / name, Motion(**parts | change))
+    assert not list(tmp_path.iterdir())

@@ -60,7 +60,7 @@ def test_mistakes_are_named():
     for name, value in {"init": "lle", "optimizer": 1, "active_size": 0, "n_components": 0}.items():
         with pytest.raises(ValueError, match=name):
             GPLVM(**{name: value}).fit(Y)
-    Y[[4, 17], 1] = np.nan
+    Y[[4, 17], 1] = np.inf
     with pytest.raises(ValueError, match="rows 4, 17"):
         GPLVM().fit(Y)
 

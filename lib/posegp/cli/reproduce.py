@@ -18,6 +18,7 @@ EXPERIMENTS = {
     "humaneva": ("generated", "cmu"),
     "silhouettes": ("generated", "cmu", "weizmann"),
     "tracker": ("generated", "asl"),
+    "motion": ("generated", "cmu"),
     "tables": ("generated", "motorcycle"),
     "joints": ("mice", "mouse_openfield", "mouse_treadmill", "signers"),
 }
@@ -49,8 +50,8 @@ def reproduce(
     """Run the papers' experiments: print the tables and write the figures.
 
     With none named, all of the papers' experiments that take the data are run. `tracker` (the
-    ablations) and `tables` (plain tables) test our own models, and so does `joints`, with
-    --data mice or signers.
+    ablations), `motion` (the GPLVM) and `tables` (plain tables) test our own models, and so does
+    `joints`, with --data mice or signers.
     """
     names = _choose(experiment, data)
     output.mkdir(parents=True, exist_ok=True)  # fail now, and not after the work

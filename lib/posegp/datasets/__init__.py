@@ -24,6 +24,7 @@ _HOMES = {
     "video_info": "video",
     "weizmann_video": "weizmann",
     "write_joints": "joints",
+    "write_motion": "motion",
 }
 __all__ = list(_HOMES)
 __getattr__ = lazy_names(__name__, _HOMES | dict.fromkeys(_HOMES.values(), ""))

@@ -26,12 +26,7 @@ class _Joint:
 
 def read_bvh(path: Path, end_sites: bool = False) -> Motion:
     """The joints of a BVH file. With `end_sites`, the tips too, each named `<joint>_End`."""
-    lines = read_text(path).split("\n")
-    start = next((i for i, line in enumerate(lines) if line.strip().upper() == "MOTION"), None)
-    if start is None:
-        raise ValueError(f"{path} has no MOTION line: it is cut short or is not a BVH file.")
-    joints = _hierarchy(path, lines[:start])
-    fps, values = _motion(path, lines, start + 1, joints)
+    joints, fps, values = _parse(path)
     if not end_sites:
         kept = [j for j, joint in enumerate(joints) if not joint.is_end]
         renumbered = {old: new for new, old in enumerate(kept)} | {-1: -1}
@@ -56,6 +51,23 @@ def read_bvh(path: Path, end_sites: bool = False) -> Motion:
     return Motion(
         [joint.name for joint in joints], parents, chain(parents, len(values), local), fps
     )
+
+
+def read_angles(path: Path) -> tuple[list[str], np.ndarray]:
+    """The joints that turn, and their rotation channels (N, angles) in degrees."""
+    joints, _, values = _parse(path)
+    turning = [channel.endswith("rotation") for joint in joints for channel in joint.channels]
+    names = [joint.name for joint in joints if any(c.endswith("rotation") for c in joint.channels)]
+    return names, values[:, turning]
+
+
+def _parse(path: Path) -> tuple[list[_Joint], float, np.ndarray]:
+    lines = read_text(path).split("\n")
+    start = next((i for i, line in enumerate(lines) if line.strip().upper() == "MOTION"), None)
+    if start is None:
+        raise ValueError(f"{path} has no MOTION line: it is cut short or is not a BVH file.")
+    joints = _hierarchy(path, lines[:start])
+    return joints, *_motion(path, lines, start + 1, joints)
 
 
 def _hierarchy(path: Path, lines: list[str]) -> list[_Joint]:
@@ -115,6 +127,6 @@ def _motion(
     values = [parse_numbers(f"{path}, line {i + 1}", lines[i], width) for i in rows]
     if claim and int(claim[0]) != len(rows):
         warnings.warn(
-            f"{path} holds {len(rows)} frames but its header promises {claim[0]}.", stacklevel=4
+            f"{path} holds {len(rows)} frames but its header promises {claim[0]}.", stacklevel=5
         )
     return 1 / seconds, np.array(values)

@@ -169,5 +169,6 @@ def run(
         "neck and the base of the spine. The paper gives its own only as a plot.",
         "PoseTracker reads the masks. Unless a table says otherwise, the rest read Alt moments.",
     ]
-    arrays |= {"scores": scores, "map": GPLVM(active_size=200).fit(normalise(train.joints))}
+    gplvm = GPLVM(active_size=200, validate=False).fit(normalise(train.joints))
+    arrays |= {"scores": scores, "map": gplvm}
     return Report(f"Silhouettes ({data} motion)", tables, notes, arrays)

@@ -27,6 +27,7 @@ from posegp.latent.space import best_of
 # What a step of the usual size costs under temporal_weight="auto". A random walk would charge far
 # more, and lag: its errors would be independent from frame to frame. Chosen on validation motions.
 USUAL_STEP_COST = 0.1
+FORESEEN_STEP_COST = 1.0  # the same with dynamics, which do not lag
 
 
 def _by_clip(clips: np.ndarray | None, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -58,6 +59,7 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             starts from the previous pose alone.
         restart_bonus: how many nats worse than the tracked state a fresh start may be, and win.
             The tracked one has had many frames to creep downhill. Chosen on validation motions.
+        dynamics: learn how poses move, for `predict_sequence`. Eq. 6 expects them to stand still.
 
     Attributes:
         gplvm_: the fitted `GPLVM`.
@@ -81,13 +83,15 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     move_active: bool = False
     restart: bool = True
     restart_bonus: float = 1.5
+    dynamics: bool = False
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "LatentPoseRegressor":
         """Learn from features X (N, D) and poses y (N, P); `groups` gives each row's clip."""
         for name in ("n_components", "n_starts", "max_iter"):
             check_count(name, getattr(self, name))
         check_choice("start_from", self.start_from, ("training", "active"))
-        check_choice("restart", self.restart, (True, False))
+        for name in ("restart", "dynamics"):
+            check_choice(name, getattr(self, name), (True, False))
         check_number("restart_bonus", self.restart_bonus, allow_zero=True)
         if self.temporal_weight != "auto":
             check_number('temporal_weight, unless "auto",', self.temporal_weight, allow_zero=True)
@@ -99,7 +103,9 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         n_components = min(self.n_components, poses.shape[1])
         size: Any = min(500, len(X) // 2 + 1) if self.active_size == "auto" else self.active_size
         how = {"random_state": self.random_state, "move_active": self.move_active}
-        self.gplvm_ = GPLVM(n_components, size, self.init, self.optimizer, **how).fit(poses)
+        how |= {"dynamics": self.dynamics, "tol": 0.0, "validate": False}
+        self.gplvm_ = GPLVM(n_components, size, self.init, self.optimizer, **how)
+        self.gplvm_.fit(poses, groups=clips)
         self.camera_scaler_ = Scaler.fit(cameras) if self.n_camera else Scaler.identity(0)
         Y = np.hstack([self.gplvm_.scaled(poses), self.camera_scaler_(cameras)])
         with one_thread():
@@ -114,7 +120,8 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
         order, lengths = _by_clip(clips, len(X))
         steps = np.delete(np.diff(Y[order], axis=0), np.cumsum(lengths)[:-1] - 1, axis=0)
         self.step_size_ = max(np.sum(steps**2) / len(steps), 1e-6) if len(steps) else np.inf
-        self.step_cost_, self.n_iter_ = USUAL_STEP_COST, self.gplvm_.n_iter_
+        self.step_cost_ = FORESEEN_STEP_COST if self.dynamics else USUAL_STEP_COST
+        self.n_iter_ = self.gplvm_.n_iter_
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -126,7 +133,8 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def predict_sequence(self, X: Any, groups: Any = None) -> np.ndarray:
         """Eq. 6: poses for a clip's frames in order, each drawn towards the one before.
 
-        With `groups`, X holds several clips, which are tracked side by side.
+        With `groups`, X holds several clips, which are tracked side by side. With `dynamics`,
+        a pose is drawn towards where the two before it were heading.
         """
         X = check_table(self, X)
         order, lengths = _by_clip(check_groups(groups, len(X)), len(X))
@@ -136,9 +144,19 @@ class LatentPoseRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):
             for t in range(lengths.max()):
                 places = firsts[lengths > t] + t
                 for part in self._blocks(places):
-                    now, before = order[places[part]], order[places[part] - 1]
-                    states[now] = self.search(X[now], states[before] if t else None)
+                    now, previous = order[places[part]], states[order[places[part] - 1]]
+                    if t > 1 and self.gplvm_.dynamics_:
+                        previous = self._ahead(states[order[places[part] - 2]], previous)
+                    states[now] = self.search(X[now], previous if t else None)
         return self.poses(states)
+
+    def _ahead(self, before: np.ndarray, now: np.ndarray) -> np.ndarray:
+        """The states that the dynamics expect next. Each pose moves as the map's does."""
+        gplvm: Any = self.gplvm_
+        q, space = gplvm.n_components, gplvm.space_
+        here, there = gplvm.dynamics_.recall(before[:, :q], now[:, :q])
+        step = np.hstack([there - here, space.mean(there) - space.mean(here)])
+        return now + np.pad(step, [(0, 0), (0, self.n_camera)])
 
     def search(self, X: np.ndarray, previous: np.ndarray | None = None) -> np.ndarray:
         """The best state for each row of X: by eq. 5, or by eq. 6 given the `previous` states."""

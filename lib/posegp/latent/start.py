@@ -3,12 +3,29 @@
 import warnings
 
 import numpy as np
+from sklearn.impute import KNNImputer
 from sklearn.manifold import Isomap
 
-from posegp._arrays import blocks
+from posegp._arrays import blocks, thin
 
 LANDMARKS = 1000  # Isomap's cost is cubic, so it learns from at most this many rows
 NEIGHBOURS = 7  # fewer tear the graph apart, and more cut across its folds
+
+
+def first_fill(X: np.ndarray) -> np.ndarray:
+    """X with each gap roughly filled from the nearest rows. It only scales and starts the fit."""
+    gaps = np.isnan(X)
+    if not gaps.any():
+        return X
+    if len(empty := np.flatnonzero(gaps.all(axis=0))):
+        raise ValueError(
+            f"X is NaN in every row of columns {empty.tolist()} (counting from 0), so nothing can "
+            "be learned about them. Drop those columns."
+        )
+    known = np.union1d(thin(len(X), LANDMARKS), gaps.argmin(axis=0))  # some value of each column
+    filled = KNNImputer().fit(X[known]).transform(X)
+    # A column's mean can round away from its only value, and would then seem to vary.
+    return np.clip(filled, np.nanmin(X, axis=0), np.nanmax(X, axis=0))
 
 
 def first_points(

@@ -29,7 +29,8 @@ ADDED: dict[int, dict[str, State]] = {
             "noise_": None,
             "cover_factor_": 1.0,
         },
-        "GPLVM": {"move_active": False},
+        "GPLVM": {"move_active": False, "dynamics": False, "tol": 0.0, "validate": False}
+        | dict.fromkeys(["dynamics_", "noise_", "residuals_", "steps_"]),
         "GPRegressor": {
             "repeats_": None,
             "prior": None,
@@ -45,6 +46,7 @@ ADDED: dict[int, dict[str, State]] = {
             "restart": True,
             "restart_bonus": 1.5,
             "step_cost_": 0.1,
+            "dynamics": False,
         },
         "LocalGPRegressor": {
             "repeats_": None,

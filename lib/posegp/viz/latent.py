@@ -55,7 +55,9 @@ def shade(ax: Axes, grid: np.ndarray, values: np.ndarray, **look: Any) -> AxesIm
     return ax.imshow(values.reshape(grid.shape[:2]), extent=(left, right, bottom, top), **look)
 
 
-def draw_map(ax: Axes, model: GPLVM, masks: np.ndarray | None = None) -> None:
+def draw_map(
+    ax: Axes, model: GPLVM, masks: np.ndarray | None = None, unit: str = "neck-to-spine lengths"
+) -> None:
     """A two-dimensional GPLVM's points, on a ground that darkens where the model is unsure.
 
     With `masks`, one for each training row, a well-spread choice of them is drawn in place.
@@ -63,7 +65,7 @@ def draw_map(ax: Axes, model: GPLVM, masks: np.ndarray | None = None) -> None:
     grid, Z = map_grid(model), model.embedding_
     spread = model.inverse_transform(grid.reshape(-1, 2), return_std=True)[1].max(axis=1)
     image = shade(ax, grid, spread, cmap="Greys", vmin=0, vmax=1.8 * spread.max())
-    bar = ax.figure.colorbar(image, ax=ax, label="uncertainty (neck-to-spine lengths)", pad=0.02)
+    bar = ax.figure.colorbar(image, ax=ax, label=f"uncertainty ({unit})", pad=0.02)
     bar.ax.set_ylim(0, spread.max())
     ax.scatter(Z[:, 0], Z[:, 1], s=3, color=BLUE, linewidths=0, alpha=1 if masks is None else 0.5)
     if masks is None:

@@ -1,10 +1,12 @@
 """Coordinates in which a cost bends about equally in every direction. The minimum is the same."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.linalg import blas
+from scipy.sparse import eye_array
+from scipy.sparse.linalg import splu
 
 from posegp._linalg import cholesky
 from posegp.gp import Kernel
@@ -15,22 +17,28 @@ if TYPE_CHECKING:
 Map = Callable[[np.ndarray], np.ndarray]
 
 
-def for_training(Z: np.ndarray, n_outputs: int) -> tuple[Map, Map]:
+def for_training(Z: np.ndarray, n_outputs: int, bends: Any = None) -> tuple[Map, Map]:
     """For eq. 1 at the points Z: from a step to a move of the unknowns, and back for a gradient.
 
     Near points that move together cost little, so each coordinate moves a cluster. The factors are
-    rough values of 1 / sqrt(curvature), and halve the iterations.
+    rough values of 1 / sqrt(curvature), and halve the iterations. `bends` make jagged moves
+    costly, so those are damped.
     """
     spread = np.asfortranarray(cholesky(Kernel(signal=0.1)(Z, Z), 1.0)[0]) * (0.07 / n_outputs**0.5)
     units = np.array([6.0, 35.0, 1.4, 1.4]) / np.sqrt(len(Z) * n_outputs + 100)  # for `theta`
+    damp: Map = np.asarray
+    if bends is not None:
+        damp = splu((eye_array(len(Z)) + bends.T @ bends * (0.001 / n_outputs)).tocsc()).solve
 
-    def times(vector: np.ndarray, transposed: bool = False) -> np.ndarray:
-        points = blas.dtrmm(
-            1.0, spread, vector[4:].reshape(Z.shape), lower=True, trans_a=transposed
-        )
-        return np.append(units * vector[:4], points)
+    def move(step: np.ndarray) -> np.ndarray:
+        points = blas.dtrmm(1.0, spread, step[4:].reshape(Z.shape), lower=True)
+        return np.append(units * step[:4], damp(points))
 
-    return times, lambda gradient: times(gradient, True)
+    def pull(gradient: np.ndarray) -> np.ndarray:
+        points = damp(gradient[4:].reshape(Z.shape))
+        return np.append(units * gradient[:4], blas.dtrmm(1.0, spread, points, lower=1, trans_a=1))
+
+    return move, pull
 
 
 def for_inversion(problem: "Inversion", states: np.ndarray) -> np.ndarray:
