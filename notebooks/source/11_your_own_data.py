@@ -375,5 +375,5 @@ check_3(...)  # degrees anticlockwise
 # - It tracks one subject. For crowds, a moving camera, or ordinary human joints with no labels at
 #   all, a pretrained pose network is the better tool.
 #
-# **Next:** this is the end of the course. [Back to the map](00_start_here.ipynb), or on to your own
+# **Next:** [14. Motion](14_motion.ipynb) takes the GPLVM to motion capture. Or go on to your own
 # footage.

@@ -118,7 +118,7 @@ class PoseTracker(BaseEstimator):
         self.rows_, self.joint_names_ = data.rows, None if names is None else list(names)
         self.n_clips_ = len(np.unique(data.clips))
         self.n_bunches_ = count_bunches(data.clips, data.times, data.glances)
-        vars(self).pop("origins_", None)  # what `footage` noted about an earlier fit's rows
+        self.__dict__.pop("origins_", None)  # what `footage` noted about an earlier fit's rows
         if len(self.doubtful_):
             warnings.warn(
                 f"Doubtful labels in {list_rows(np.unique(self.doubtful_[:, 0]))}: they lie far "
