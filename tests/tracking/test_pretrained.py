@@ -7,6 +7,7 @@ import pytest
 
 import posegp
 from posegp.features.pretrained import Pretrained
+from posegp.tracking.describe import Describer
 from tests.tracking.scene import FRAMES, GUESSING, JOINTS, NEW_FRAMES, NEW_JOINTS
 
 # From `transformers.Dinov2Model` on the picture below: channels 0, 100 and 200 of two patches.
@@ -18,6 +19,14 @@ def test_the_network_agrees_with_its_authors_code():
     image = (127 + 120 * np.sin(np.dstack([x / 9, y / 5, x * y / 400]))).astype(np.uint8)
     maps = Pretrained(layers=12, tokens=48)(image)
     np.testing.assert_allclose(maps[[1, 5], [2, 7], :300:100], REFERENCE, atol=0.03)
+
+
+@pytest.mark.parametrize("shape", [(20, 20), (21, 19), (13, 31)])
+def test_maps_of_any_shape_stand_beside_the_cells(shape):
+    describer = Describer(None, None, np.ones(11, "f"))
+    plain, both = describer(FRAMES[:1]), describer(FRAMES[:1], [np.full((*shape, 64), 2, "f")])
+    assert both.shape[1] > plain.shape[1]
+    np.testing.assert_allclose(both[:, plain.shape[1] :], 2, rtol=1e-5)
 
 
 def test_a_saved_tracker_names_its_weights_and_checks_them(tmp_path):

@@ -14,8 +14,7 @@ from posegp.ensemble.held_out import Loss, Rows
 from posegp.ensemble.weighting import choose_scaling
 from posegp.features import HMAX, AltMoments, SilhouetteDescriptor
 from posegp.features.cells import cell_maps, channel_gains
-from posegp.features.frames import resize
-from posegp.features.silhouette import describe_windows
+from posegp.features.silhouette import describe_windows, pooling
 from posegp.tracking.views import frame_size, window_shape
 
 CELL = 8  # pixels
@@ -80,6 +79,7 @@ class Describer:
             check_finite(X, "The transformer's output")
         X = X.reshape(len(windows), -1)
         if deep[0] is not None:
-            coarse = (resize(m[..., :DEPTH], window_shape(frame_size(m), GRID)) for m in deep)
-            X = np.hstack([X, [m.ravel() for m in coarse]])
+            down, across = map(pooling, deep[0].shape, window_shape(frame_size(deep[0]), GRID))
+            coarse = [np.tensordot(down, across @ m[..., :DEPTH], 1).ravel() for m in deep]
+            X = np.hstack([X, coarse])
         return (self.scaler(X) if self.scaler else X).astype(np.float32, copy=False)
