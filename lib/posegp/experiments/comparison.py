@@ -13,7 +13,7 @@ import posegp
 from posegp.datasets import Recording
 from posegp.datasets.splits import Split
 from posegp.experiments.cache import cached_features
-from posegp.experiments.methods import BASELINES, cover, error, in_sequence, run_tasks
+from posegp.experiments.methods import BASELINES, cover, error, fit_tracker, in_sequence, run_tasks
 from posegp.experiments.report import summarise
 from posegp.experts.partition import expert_size
 from posegp.features import HMAX, SiftGrid
@@ -92,12 +92,12 @@ def _on_features(
 
 
 def _on_frames(train: Recording, test: Recording, clips: np.ndarray) -> dict[str, Outcome]:
-    tracker = posegp.PoseTracker().fit(train.frames, train.joints, groups=clips)
+    tracker = fit_tracker(posegp.PoseTracker(), train.frames, train.joints, clips)
     joints, std = tracker.predict(test.frames, groups=test.groups, return_std=True)
     inside = cover(joints - 1.645 * std, joints + 1.645 * std, test.joints)
     found = {TRACKER: Outcome(joints, std, inside)}
     if train.joints.shape[2] == 3:  # its crop is taught by colours, which generated clothes keep
-        tracker.set_params(crop=False).fit(train.frames, train.joints, groups=clips)
+        fit_tracker(tracker.set_params(crop=False), train.frames, train.joints, clips)
         found[UNCROPPED] = Outcome(tracker.predict(test.frames, groups=test.groups))
     return found
 

@@ -1,6 +1,5 @@
 """`PoseTracker` on real labels: its error, its intervals, what it sees, and the labels it needs."""
 
-import warnings
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,7 @@ from posegp import PoseTracker, datasets
 from posegp._arrays import thin
 from posegp._checks import check_choice
 from posegp.datasets import Recording
-from posegp.experiments.methods import run_tasks
+from posegp.experiments.methods import fit_tracker, run_tasks
 from posegp.experiments.report import Report, summarise
 
 DATA = ("mice", "mouse_openfield", "mouse_treadmill", "signers")
@@ -30,10 +29,8 @@ def mouse_splits(n_rows: int, repeats: int = 1) -> list[tuple[np.ndarray, np.nda
 
 def attempt(video: Recording, train: Any, test: Any, features: str, seed: int) -> tuple:
     """Fit on some rows; then the joints, spreads and chances of others, each frame on its own."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Doubtful labels")
-        model = PoseTracker(features, smooth=False, random_state=seed)
-        model.fit(video.frames[train], video.joints[train], video.groups[train])
+    model = PoseTracker(features, smooth=False, random_state=seed)
+    fit_tracker(model, video.frames[train], video.joints[train], video.groups[train])
     return *model.predict(video.frames[test], None, True, True), video.joints[test]
 
 

@@ -4,6 +4,7 @@ Each takes training features X (N, D), targets Y, each row's clip (or None) and 
 returns predictions shaped like Y. Y is (N, J, 2 or 3) for joints, or (N,) or (N, P) for a table.
 """
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -48,6 +49,13 @@ def in_sequence(model: Any, X: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """`predict_sequence` on each clip of X in turn. The clips must lie one after another."""
     clips = np.split(X, np.flatnonzero(groups[1:] != groups[:-1]) + 1)
     return np.concatenate([model.predict_sequence(clip) for clip in clips])
+
+
+def fit_tracker(model: Any, frames: np.ndarray, joints: np.ndarray, groups: Any) -> Any:
+    """Fit without a warning of doubtful labels, which an experiment takes as they come."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Doubtful labels")
+        return model.fit(frames, joints, groups)
 
 
 def run_tasks(

@@ -12,7 +12,7 @@ import numpy as np
 
 from posegp.datasets import Recording
 from posegp.ensemble.regressor import EnsembleGPRegressor
-from posegp.experiments.methods import BASELINES, in_sequence
+from posegp.experiments.methods import BASELINES, fit_tracker, in_sequence
 from posegp.experiments.silhouettes_data import normalise
 from posegp.features import AltMoments, SilhouetteDescriptor
 from posegp.latent import LatentPoseRegressor, SMARegressor
@@ -120,7 +120,7 @@ def described(train: Recording, test: Recording, seed: int) -> Rows:
 def tracker(train: Recording, test: Recording, seed: int) -> Rows:
     """Our tracker, which makes its own features from the masks."""
     model = PoseTracker("silhouette", random_state=seed)
-    model.fit(train.frames, train.joints, groups=train.groups)
+    fit_tracker(model, train.frames, train.joints, train.groups)
     return {
         "PoseTracker": normalise(model.predict(test.frames)),
         "PoseTracker, sequence": normalise(model.predict(test.frames, test.groups)),

@@ -14,7 +14,7 @@ from posegp._checks import check_choice
 from posegp.datasets import Recording
 from posegp.experiments import humaneva, sign_language
 from posegp.experiments.cache import cached_features
-from posegp.experiments.methods import in_sequence, run_tasks
+from posegp.experiments.methods import fit_tracker, in_sequence, run_tasks
 from posegp.experiments.report import Report, summarise
 from posegp.experiments.silhouettes_data import ARMS, joint_errors, make_splits, normalise
 from posegp.features import HMAX, AltMoments, SiftGrid
@@ -99,7 +99,8 @@ def try_tracker(task: Task, off: frozenset[str] = frozenset(), seed: int = 0) ->
     """Fit and test `PoseTracker` with the named settings off."""
     train, test = task.train, task.test
     model = PoseTracker("silhouette" if task.masks else "sift", random_state=seed)
-    model.set_params(**dict.fromkeys(off, False)).fit(train.frames, train.joints, train.groups)
+    model.set_params(**dict.fromkeys(off, False))
+    fit_tracker(model, train.frames, train.joints, train.groups)
     both = [model.predict(test.frames, clips, return_std=True) for clips in (None, test.groups)]
     moves = train.joints.any(axis=0)  # the root of a 3D pose is always at zero
     covers = [_cover(ndtr((test.joints - mean) / std)[:, moves]) for mean, std in both]

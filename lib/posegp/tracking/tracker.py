@@ -169,7 +169,9 @@ class PoseTracker(BaseEstimator):
         self.joint_cover_[self.labelled_] = inside.sum((0, 2)) / np.isfinite(data.joints).sum(
             (0, 2)
         )
-        rows, joints = np.nonzero(wrong)
+        # The finder's own slips leave the guess behind, so both must be against a label.
+        misses = np.linalg.norm(training.poses - training.truth, axis=2)
+        rows, joints = np.nonzero(wrong & (misses > 2.5 * training.disagreement))
         found = np.c_[data.rows[rows], np.flatnonzero(self.labelled_)[joints]]
         self.doubtful_ = np.unique(np.vstack([found, data.misplaced]), axis=0)
 

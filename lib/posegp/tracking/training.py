@@ -36,6 +36,7 @@ class Training:
 
     Attributes:
         poses, signs, places: each labelled frame's answer so far, by stages that never saw it.
+        disagreement: how far the finder moved each joint from the guess.
         X: each labelled window's features.
     """
 
@@ -109,6 +110,7 @@ class Training:
 
         self.poses, self.signs, self.places = self._each(work)
         self.truth = into_window(self.data.joints, self.places)
+        self.disagreement = self.signs[..., -1] if self.stages.finder else 0
 
     def refine(self) -> None:
         count = ROWS if self.masks else int(np.clip(2 * len(self.fold), *CLOSE))
