@@ -44,7 +44,9 @@ def test_stored_files_still_open(path):
     assert found.keys() == expected.keys()
     # Between BLAS kernels, float32 parts differ by 2e-6. The search in `latent_pose` magnifies
     # rounding to 4e-3; that in `latent_pose_in_time` takes too few steps to do so.
+    # A tracker that finds joints is a chain of four float32 GPs, and moves by 0.003 px.
     rel = 1e-2 if path.stem == "latent_pose" else 2e-5
+    rel = 2e-3 if path == HERE / "version_3/tracker_sift.posegp" else rel
     for key in expected:
         assert_close(found[key], expected[key], rel, what=key)
 

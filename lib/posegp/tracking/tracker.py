@@ -26,7 +26,7 @@ from posegp.tracking.views import SIDE, into_frame
 
 SWITCHES = ("crop", "augment", "relevance", "refine", "smooth")
 SLIP = 8  # pixels of the window: a 2D label that is nearer than this to the answer is not doubted
-HIDDEN = 0.3, 0.7  # as a joint's chance falls through these, its interval grows to all its range
+HIDDEN = 0.5, 0.8  # as a joint's chance falls through these, its interval grows to all its range
 PRESENT = 0.35, 0.75  # as the clearest joints' chances fall through these, the subject is given up
 
 
