@@ -8,14 +8,17 @@
 # changing. We train on the first part, and track a part that the model has never seen.
 
 # %%
+import warnings
+
 import numpy as np
 
 from posegp import PoseTracker, studio, viz
 
 video = studio.sign_scene(n_frames=2400, step=5)
-train, test = video[video.groups < 5], video[video.groups == 5]
+train, test = video[video.groups < 5][::4], video[video.groups == 5]
 
-tracker = PoseTracker(augment=False)  # the quick setting
+warnings.filterwarnings("ignore", "Doubtful labels")  # generated labels are exact
+tracker = PoseTracker()
 tracker.fit(train.frames, train.joints, groups=train.groups)
 joints, std = tracker.predict(test.frames, groups=test.groups, return_std=True)
 
